@@ -1,6 +1,7 @@
 // A connection as a form, a command or an import hands it in: with its secrets, and not yet checked against the disk.
 import { z } from 'zod'
 import { Sharing } from './connection.ts'
+import { Sandbox } from './sandbox.ts'
 
 /** Without `value`, the saved one is kept. `plain` is the person's word. Without it, the name and the value decide. */
 export const DraftValue = z.object({
@@ -74,6 +75,8 @@ export const ConnectionDraft = z.object({
   followsAgent: z.boolean().optional(),
   /** Left out, a new connection is not private and a saved one stays as it is. */
   private: z.boolean().optional(),
+  /** Left out, a new connection is not confined and a saved one stays as it is. `null` switches the sandbox off. */
+  sandbox: Sandbox.nullable().optional(),
   /** Text that is known to be secret, wherever it occurs in the URL or a command line. */
   secrets: z.array(z.string()).optional(),
   /** The person's word on whether a value is secret, by the id of its mark. */

@@ -3,6 +3,7 @@
 import { z } from 'zod'
 import { AgentId, Asker, ClientId, Switches, ToolOffer } from '#shared/agent.ts'
 import { Sharing } from '#shared/connection.ts'
+import { Sandbox } from '#shared/sandbox.ts'
 import { JsonObject, ToolMode } from '#shared/tool.ts'
 
 const Port = z.number().int().min(0).max(65_535)
@@ -87,6 +88,8 @@ export const Connection = z.object({
   /** A local server starts where the run's agent would have started it, and is told of that agent's own roots. */
   followsAgent: z.boolean().optional(),
   origin: ProjectOrigin.optional(),
+  /** A local server starts confined to this, or not at all. */
+  sandbox: Sandbox.optional(),
   enabled: z.boolean().default(true),
   everyone: z.boolean().default(true),
   alwaysAsk: z.boolean().default(false),
