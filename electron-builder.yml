@@ -24,6 +24,11 @@ electronFuses:
   # Flipping a fuse breaks the signature that Apple silicon insists on, even for an unsigned build.
   resetAdHocDarwinSignature: true
 
+# The .deb has its own, in resources/linux.
+fileAssociations:
+  - { ext: mcpb, name: Patchbay.mcpb, description: MCP bundle, mimeType: application/x-mcpb, role: Viewer }
+  - { ext: dxt, name: Patchbay.dxt, description: MCP bundle, mimeType: application/x-mcpb, role: Viewer }
+
 mac:
   target: [dmg, zip]
   category: public.app-category.developer-tools

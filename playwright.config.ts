@@ -2,7 +2,7 @@ import { defineConfig } from '@playwright/test'
 
 function specs() {
   // `npm run test:deb` sets this.
-  if (process.env.PATCHBAY_TEST_APP) return ['story.spec.ts', 'bridge.spec.ts', 'installed.deb.ts']
+  if (process.env.PATCHBAY_TEST_APP) return ['story.spec.ts', 'bridge.spec.ts', '*.deb.ts']
   // Only Linux can give a test a keychain and a browser that are not the person's own.
   return process.platform === 'linux' ? '*.spec.ts' : 'hardening.spec.ts'
 }

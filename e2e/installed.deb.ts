@@ -16,7 +16,7 @@ test("a plain user with no Node gets the app in Chromium's sandbox", async ({ de
 test('`patchbay` on PATH is the command line, and with no arguments the app', async ({ desktop }) => {
   await desktop.run('patchbay', ['agent', 'add', 'scribe'])
   expect(JSON.parse(await desktop.run('patchbay', ['list', '--json']))).toEqual([])
-  expect(readFileSync('/usr/share/applications/patchbay.desktop', 'utf8')).toContain('\nExec=patchbay\n')
+  expect(readFileSync('/usr/share/applications/patchbay.desktop', 'utf8')).toContain('\nExec=patchbay %F\n')
   desktop.spawn('patchbay', [])
   await desktop.startWindowManager()
   await expect.poll(() => desktop.focusedWindow()).toBe('Patchbay')

@@ -1,4 +1,5 @@
 // `npm run test:deb`: installs the .deb of dist/, runs the story on it as a plain user with no Node, and removes it.
+// Arguments go to Playwright: `npm run test:deb -- installed` runs one file.
 import { execFileSync, spawnSync } from 'node:child_process'
 import { chownSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -38,7 +39,13 @@ function runStory(home) {
     ELECTRON_RUN_AS_NODE: '1',
     PATCHBAY_TEST_APP: APP,
   }
-  const args = ['node_modules/@playwright/test/cli.js', 'test', '--output', join(home, 'results')]
+  const args = [
+    'node_modules/@playwright/test/cli.js',
+    'test',
+    '--output',
+    join(home, 'results'),
+    ...process.argv.slice(2),
+  ]
   const { status, error } = spawnSync(findRuntime().executable, args, { cwd: ROOT, env, stdio: 'inherit', ...user })
   if (error) console.error(`The test could not start. Can every user read ${ROOT}? ${error.message}`)
   return status ?? 1

@@ -1,7 +1,8 @@
 // Makes the .deb from the unpacked app with `dpkg-deb` alone. electron-builder's own target downloads its tools.
 import { execFileSync } from 'node:child_process'
-import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { appArmorProfile } from '../setup/apparmor.js'
 import { ROOT, run } from '../setup/install.js'
 import { RUNTIME_PACKAGES } from '../setup/system-packages.js'
 
@@ -11,13 +12,18 @@ export function makeDeb(unpacked, { name, version, description }) {
     'opt/Patchbay': unpacked,
     'usr/bin/patchbay': 'resources/linux/patchbay',
     'usr/share/applications/patchbay.desktop': 'resources/linux/patchbay.desktop',
+    'usr/share/mime/packages/patchbay.xml': 'resources/linux/mime-types.xml',
     'usr/share/icons/hicolor/512x512/apps/patchbay.png': 'resources/icon.png',
     'usr/share/icons/hicolor/scalable/apps/patchbay.svg': 'resources/icon.svg',
     'usr/share/doc/patchbay/copyright': 'LICENSE',
+    'DEBIAN/postinst': 'resources/linux/postinst',
+    'DEBIAN/postrm': 'resources/linux/postrm',
   }
   for (const [to, from] of Object.entries(files)) {
     cpSync(join(ROOT, from), join(tree, to), { recursive: true, verbatimSymlinks: true })
   }
+  const profile = appArmorProfile(name, '/opt/Patchbay/patchbay')
+  writeFileSync(join(tree, 'opt/Patchbay/resources/apparmor-profile'), profile)
 
   const ask = (command, ...args) => execFileSync(command, args, { encoding: 'utf8' }).split(/\s/)[0]
   const architecture = ask('dpkg', '--print-architecture')
@@ -33,7 +39,6 @@ export function makeDeb(unpacked, { name, version, description }) {
     Recommends: 'gnome-keyring | kwalletmanager | keepassxc',
     Description: `MCP gateway for AI agents\n ${description}`,
   }
-  mkdirSync(join(tree, 'DEBIAN'))
   const lines = Object.entries(control).map(([field, value]) => `${field}: ${value}\n`)
   writeFileSync(join(tree, 'DEBIAN/control'), lines.join(''))
 

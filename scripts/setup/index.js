@@ -1,4 +1,5 @@
 // Brings this copy of Patchbay from a fresh clone or install to one that runs. Each step does nothing once it is done.
+import { allowUserNamespaces } from './apparmor.js'
 import { build, isFresh } from './build.js'
 import { buildKeytar, hasKeytar, installDependencies } from './dependencies.js'
 import { fetchRuntime } from './fetch-runtime.js'
@@ -32,6 +33,7 @@ export function setUp({ forTests = false, withKeytar = true } = {}) {
     fetchRuntime()
     const runtime = findRuntime()
     console.error(`Runtime: Electron ${versionOf(runtime)} (${runtime.source})`)
+    allowUserNamespaces(runtime.executable)
     build()
   })
 }

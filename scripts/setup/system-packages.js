@@ -1,6 +1,7 @@
 // Installs the Debian packages that a purpose needs and this Linux lacks, or prints the command that would.
 import { spawnSync } from 'node:child_process'
-import { existsSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { IS_ROOT_USER, isOnPath, run } from './install.js'
 
 let libraries
@@ -24,6 +25,10 @@ const PACKAGES = {
     'dbus-bin | dbus': command('dbus-send'),
     'xdg-utils': command('xdg-open'),
     'fonts-dejavu-core': () => existsSync('/usr/share/fonts'),
+    // These three confine local servers.
+    bubblewrap: command('bwrap'),
+    socat: command('socat'),
+    ripgrep: command('rg'),
   },
   // keytar is compiled where its prebuilt binary cannot be fetched.
   compile: {
@@ -43,8 +48,13 @@ const PACKAGES = {
     openbox: command('openbox'),
     xdotool: command('xdotool'),
     postgresql: () => isOnPath('initdb') || existsSync('/usr/lib/postgresql'),
+    'openssh-client': command('ssh'),
+    'openssh-server': () => isOnPath('sshd') || existsSync('/usr/sbin/sshd'),
   },
 }
+
+/** Debian starts sshd as it installs it, and at every boot, unless this file is there. The tests run one of their own. */
+const SSH_SERVICE_OFF = '/etc/ssh/sshd_not_to_be_run'
 
 export const RUNTIME_PACKAGES = Object.keys(PACKAGES.run)
 
@@ -53,12 +63,19 @@ export function installSystemPackages(purposes) {
   const wanted = purposes.flatMap((purpose) => Object.entries(PACKAGES[purpose]))
   const missing = wanted.filter(([, isThere]) => !isThere()).map(([name]) => name)
   if (missing.length === 0) return
+  const bringsSshServer = missing.includes('openssh-server')
   if (!IS_ROOT_USER || !isOnPath('apt-get')) {
     console.error('Some system packages are missing. On Debian and Ubuntu this installs them:')
+    if (bringsSshServer) console.error(`  sudo install -D -m 644 /dev/null ${SSH_SERVICE_OFF}`)
     console.error(`  sudo apt-get satisfy '${missing.join(', ')}'`)
     return
   }
   console.error(`Installing system packages: ${missing.join(', ')}`)
+  if (bringsSshServer) {
+    console.error(`The SSH service stays off until you delete ${SSH_SERVICE_OFF}.`)
+    mkdirSync(dirname(SSH_SERVICE_OFF), { recursive: true })
+    writeFileSync(SSH_SERVICE_OFF, '')
+  }
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }
   run('apt-get', ['update', '-qq'], { env })
   run('apt-get', ['satisfy', '-qq', '--no-install-recommends', '--no-remove', missing.join(', ')], { env })
