@@ -61,6 +61,8 @@ export const RegistryEntry = z.object({
   link: z.string().nullable(),
   deprecated: z.boolean(),
   options: z.array(RegistryOption),
+  /** Its bundles, as `bundles.open` takes them. */
+  bundles: z.array(z.object({ label: z.string(), url: z.string(), sha256: z.string() })),
   /** Why each of its other ways cannot be used. */
   unusable: z.array(z.string()),
 })

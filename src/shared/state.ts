@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { AgentView, ProjectView, RunView } from './agent.ts'
 import { ApprovalView } from './approval.ts'
+import { BundleAbout } from './bundle.ts'
 import { Health, Sharing, TransportView } from './connection.ts'
 import { Preferences } from './preferences.ts'
 import { ListedPrompt, MissedCall } from './prompt.ts'
@@ -18,6 +19,8 @@ export const ConnectionView = z.object({
   followsAgent: z.boolean().optional(),
   /** The entry of a project's file that it was made from. */
   origin: z.object({ project: z.string(), file: z.string(), entry: z.string() }).optional(),
+  /** The bundle that it was installed from. */
+  bundle: z.object({ about: BundleAbout }).optional(),
   enabled: z.boolean(),
   everyone: z.boolean(),
   alwaysAsk: z.boolean(),

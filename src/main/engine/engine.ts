@@ -1,5 +1,6 @@
 // The engine as its hosts see it: its parts, what the person can do, and the state that they are shown.
 import type { GatewayState } from '#shared/state.ts'
+import { bundleActions } from './actions/bundles.ts'
 import { clientActions } from './actions/clients.ts'
 import { connectionActions } from './actions/connections.ts'
 import { discoveryActions } from './actions/discovery.ts'
@@ -44,6 +45,7 @@ export async function beginEngine(host: Host, limits: Partial<Limits> = {}) {
     ...core,
     actions: {
       ...connectionActions(core),
+      ...bundleActions(),
       ...signInActions(core),
       ...policyActions(core),
       ...traceActions(core),

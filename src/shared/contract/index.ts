@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import type { FailureReport } from '../errors.ts'
 import { StateChanges } from '../state-changes.ts'
+import { bundleRequests } from './bundles.ts'
 import { clientRequests } from './clients.ts'
 import { connectionRequests } from './connections.ts'
 import { desktopRequests } from './desktop.ts'
@@ -14,6 +15,7 @@ import { traceRequests } from './trace.ts'
 
 const engineRequests = {
   ...connectionRequests,
+  ...bundleRequests,
   ...signInRequests,
   ...policyRequests,
   ...traceRequests,

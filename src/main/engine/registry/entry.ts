@@ -88,6 +88,7 @@ export function entryOf({ server, _meta }: Listed): RegistryEntry | undefined {
     link: [server.repository?.url, server.websiteUrl].find((url) => url?.startsWith('https://')) ?? null,
     deprecated: status === 'deprecated',
     options: ways.filter((way) => typeof way !== 'string'),
+    bundles: [],
     unusable: [...new Set(ways.filter((way) => typeof way === 'string'))],
   }
 }
