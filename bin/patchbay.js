@@ -14,9 +14,14 @@ if (!findRuntime() || !(args[0] === 'mcp' ? isBuilt() : isFresh())) {
   await setUp()
 }
 
-if (args.some((arg) => arg !== '--hidden')) becomeNode([CLI, ...args])
+const opensBundle = /^file:|\.(mcpb|dxt)$/i.test(args[0] ?? '')
+
+if (!opensBundle && args.some((arg) => arg !== '--hidden')) becomeNode([CLI, ...args])
 else if (hasDisplay()) becomeApp(args)
-else {
+else if (opensBundle) {
+  console.error('There is no display. To add a bundle from a terminal, run: patchbay add NAME --bundle FILE')
+  process.exitCode = 2
+} else {
   console.error('There is no display, so Patchbay serves without a window.')
   becomeNode([CLI, 'serve'])
 }

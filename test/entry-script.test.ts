@@ -53,3 +53,9 @@ test.runIf(process.platform === 'linux')('with no display it says so, and serves
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (printed += chunk))
   await expect.poll(() => printed).toMatch(/There is no display[^]*http:\/\/127\.0\.0\.1:\d+\/mcp/)
 })
+
+test.runIf(process.platform === 'linux')('with no display a bundle is answered with the command for it', async () => {
+  const { child, ended } = patchbay(['My Notes.MCPB'])
+  expect(await text(child.stderr)).toContain('patchbay add NAME --bundle FILE')
+  expect(await ended).toEqual([2, null])
+})

@@ -11,6 +11,7 @@ import { recordLaunch } from './desktop/launch-record.ts'
 import { wasOpenedAtLogin } from './desktop/login-item.ts'
 import type { MainWindow } from './desktop/main-window.ts'
 import { openOrExplain } from './desktop/open-or-explain.ts'
+import { filesAmong } from './desktop/opened-files.ts'
 import { declarePageScheme, servePage } from './desktop/page.ts'
 import { cleanUpOnQuit } from './desktop/quit.ts'
 import { surviveUncaught } from './engine/uncaught.ts'
@@ -19,23 +20,35 @@ import { findDataFolder, placesIn } from './places.ts'
 import { hideSqliteWarning } from './warnings.ts'
 
 /** What a second launch tells the first. */
-const Launch = z.object({ hidden: z.boolean() })
+const Launch = z.object({ hidden: z.boolean(), files: z.array(z.string()).default([]) })
 
 hideSqliteWarning()
 
 const places = placesIn(findDataFolder(process.env))
 let hidden = process.argv.includes('--hidden')
 let mainWindow: MainWindow | undefined
+/** What is to be opened once there is a window. Where Electron is not packaged, its first argument is the app. */
+const files = filesAmong(process.argv.slice(1)).slice(process.defaultApp ? 1 : 0)
+
+function show(opened: string[]): void {
+  hidden = false
+  if (mainWindow) mainWindow.open(opened)
+  else files.push(...opened)
+}
 
 async function start(): Promise<void> {
   mkdirSync(places.browser, { recursive: true, mode: 0o700 })
   // Electron keeps its single-instance lock in here, which makes that one instance for each data folder.
   app.setPath('userData', places.browser)
-  if (!app.requestSingleInstanceLock({ hidden })) return app.exit()
+  if (!app.requestSingleInstanceLock({ hidden, files })) return app.exit()
   app.on('second-instance', (_event, _argv, _folder, launch) => {
-    if (Launch.safeParse(launch).data?.hidden) return
-    hidden = false
-    mainWindow?.show()
+    const second = Launch.safeParse(launch).data
+    if (!second?.hidden) show(second?.files ?? [])
+  })
+  // macOS names a file in this way, even before the app is ready.
+  app.on('open-file', (event, path) => {
+    event.preventDefault()
+    show([path])
   })
   // The gateway stays up with no window.
   app.on('window-all-closed', () => {})
@@ -59,7 +72,7 @@ async function start(): Promise<void> {
   // Before the gateway, so that no prompt comes while nothing can show it.
   mainWindow = joinDesktop(engine)
   cleanUpOnQuit(engine, await startGateway(engine, {}))
-  if (!hidden) mainWindow.show()
+  if (!hidden) mainWindow.open(files)
   engine.pool.pinMissing()
   shrinkWithoutWindows()
 }

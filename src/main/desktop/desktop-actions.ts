@@ -7,10 +7,19 @@ import type { Handlers } from '#shared/contract/request.ts'
 import type { Controls } from './controls.ts'
 import { hasTray } from './tray.ts'
 
-async function pick(properties: OpenDialogOptions['properties']) {
+const PICKERS = {
+  directory: { properties: ['openDirectory', 'createDirectory'] },
+  // Agents keep their config files in hidden folders.
+  file: { properties: ['openFile', 'showHiddenFiles'] },
+  bundle: { properties: ['openFile'], filters: [{ name: 'MCP bundles', extensions: ['mcpb', 'dxt'] }] },
+} satisfies Record<string, OpenDialogOptions>
+
+async function pick(kind: keyof typeof PICKERS, multiple = false): Promise<string[]> {
   const parent = BrowserWindow.getFocusedWindow()
-  const picked = await (parent ? dialog.showOpenDialog(parent, { properties }) : dialog.showOpenDialog({ properties }))
-  return { path: picked.filePaths[0] ?? null }
+  const options: OpenDialogOptions = { ...PICKERS[kind] }
+  if (multiple) options.properties = [...PICKERS[kind].properties, 'multiSelections']
+  const picked = await (parent ? dialog.showOpenDialog(parent, options) : dialog.showOpenDialog(options))
+  return picked.filePaths
 }
 
 async function pickSaveFile(suggestedName: string) {
@@ -25,7 +34,7 @@ async function pickSaveFile(suggestedName: string) {
 }
 
 export function desktopActions(
-  { engine, promptWindow }: Controls,
+  { engine, mainWindow, promptWindow }: Controls,
   sendWholeState: () => void,
 ): Handlers<typeof desktopRequests> {
   const { host } = engine
@@ -33,9 +42,10 @@ export function desktopActions(
     'app.state': () => engine.state(),
     'app.watchState': sendWholeState,
     'app.about': async () => ({ version: host.version, platform: process.platform, hasTray: await hasTray() }),
-    'app.pickFolder': () => pick(['openDirectory', 'createDirectory']),
-    // Agents keep their config files in hidden folders.
-    'app.pickFile': () => pick(['openFile', 'showHiddenFiles']),
+    'app.pickFolder': async () => ({ path: (await pick('directory'))[0] ?? null }),
+    'app.pickFile': async () => ({ path: (await pick('file'))[0] ?? null }),
+    'app.pickPaths': async ({ kind, multiple }) => ({ paths: await pick(kind, multiple) }),
+    'app.takeOpenedFiles': () => ({ paths: mainWindow.takeOpened() }),
     'app.pickSaveFile': ({ suggestedName }) => pickSaveFile(suggestedName),
     'app.copy': ({ text }) => clipboard.writeText(text),
     'app.openLink': ({ url }) => host.openUrl(url),

@@ -33,6 +33,18 @@ function rememberPlace(window: BrowserWindow): void {
 export class MainWindow {
   readonly closed = new Notifier()
   #window: BrowserWindow | null = null
+  readonly #opened: string[] = []
+
+  /** Shows the window, whose page then takes the files. An event alone would be lost on a page that is still loading. */
+  open(files: string[]): void {
+    this.#opened.push(...files)
+    if (this.#window && files.length > 0) send([this.#window], 'filesOpened', undefined)
+    this.show()
+  }
+
+  takeOpened(): string[] {
+    return this.#opened.splice(0)
+  }
 
   show(route?: string): void {
     if (this.#window) {

@@ -4,6 +4,7 @@ import { AppState } from '../state.ts'
 import { Nothing, request } from './request.ts'
 
 const Picked = z.object({ path: z.string().nullable() })
+const Paths = z.object({ paths: z.array(z.string()) })
 
 export const desktopRequests = {
   'app.state': request(Nothing, AppState),
@@ -12,6 +13,10 @@ export const desktopRequests = {
   'app.about': request(Nothing, z.object({ version: z.string(), platform: z.string(), hasTray: z.boolean() })),
   'app.pickFolder': request(Nothing, Picked),
   'app.pickFile': request(Nothing, Picked),
+  /** No path means that the person cancelled. */
+  'app.pickPaths': request(z.object({ kind: z.enum(['bundle', 'file', 'directory']), multiple: z.boolean() }), Paths),
+  /** The files that were opened with Patchbay, from a file manager or a shell. Each is given once. */
+  'app.takeOpenedFiles': request(Nothing, Paths),
   'app.pickSaveFile': request(z.object({ suggestedName: z.string() }), Picked),
   'app.copy': request(z.object({ text: z.string() }), Nothing),
   /** Only `https:`, or `http:` on loopback. */

@@ -33,6 +33,8 @@ export const events = {
   stale: z.enum(['trace', 'clients']),
   /** A menu, the tray or a notification sends the window to a route, such as `connections/<id>` or `prompt/<id>`. */
   navigate: z.string(),
+  /** `app.takeOpenedFiles` has something to give. */
+  filesOpened: z.void(),
 }
 
 export type RequestName = keyof typeof requests
