@@ -65,7 +65,6 @@ const Installed = z.object({
 
 /** A file that has been checked and unpacked, and of which nothing has run. */
 export const OpenedBundle = z.object({
-  ticket: z.string(),
   file: z.string(),
   sha256: z.string(),
   unpackedBytes: z.number(),
@@ -84,6 +83,13 @@ export const OpenedBundle = z.object({
   installed: z.array(Installed),
 })
 export type OpenedBundle = z.infer<typeof OpenedBundle>
+
+export const BundleProgress = z.object({
+  step: z.enum(['reading', 'downloading', 'unpacking']),
+  done: z.number(),
+  total: z.number().nullable(),
+})
+export type BundleProgress = z.infer<typeof BundleProgress>
 
 export function signatureWords(signature: Signature | null): string {
   if (!signature) return 'Not signed. Nothing proves who made it.'

@@ -10,6 +10,7 @@ function refuse(): never {
 export function bundleActions(): Handlers<typeof bundleRequests> {
   return {
     'bundles.open': refuse,
+    'bundles.progress': refuse,
     'bundles.close': refuse,
     'bundles.install': refuse,
     'bundles.update': refuse,
