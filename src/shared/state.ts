@@ -6,6 +6,7 @@ import { BundleAbout } from './bundle.ts'
 import { Health, Sharing, TransportView } from './connection.ts'
 import { Preferences } from './preferences.ts'
 import { ListedPrompt, MissedCall } from './prompt.ts'
+import { Sandbox } from './sandbox.ts'
 import { SignIn, VaultState } from './sign-in.ts'
 
 export const ConnectionView = z.object({
@@ -21,6 +22,8 @@ export const ConnectionView = z.object({
   origin: z.object({ project: z.string(), file: z.string(), entry: z.string() }).optional(),
   /** The bundle that it was installed from. */
   bundle: z.object({ about: BundleAbout }).optional(),
+  /** A local server starts confined to this, or not at all. */
+  sandbox: Sandbox.optional(),
   enabled: z.boolean(),
   everyone: z.boolean(),
   alwaysAsk: z.boolean(),

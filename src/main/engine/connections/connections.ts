@@ -22,6 +22,8 @@ import { judgedTransport, marksOf, withMarks } from './marks.ts'
 import { followVault, maskedByWordAlone, secretStrings } from './masking.ts'
 import { findConnection } from './names.ts'
 import { newCommands } from './new-commands.ts'
+import { noteSandbox } from './sandbox-change.ts'
+import { sandboxAfter } from './sandbox-check.ts'
 import {
   isEmpty,
   joinTransport,
@@ -146,7 +148,7 @@ export class Connections {
   /** With its secrets: never for the window. */
   async draftOf(id: string): Promise<ConnectionDraft> {
     const { connection, transport } = await this.#whole(id)
-    const { name, service, sharing, followsAgent, plainParts } = connection
+    const { name, service, sharing, followsAgent, plainParts, sandbox } = connection
     const secrets = knownSecrets(this.#secretsOf(connection) ?? NO_SECRETS)
     return {
       id: connection.id,
@@ -157,6 +159,7 @@ export class Connections {
       ...(followsAgent !== undefined && { followsAgent }),
       ...(secrets.length > 0 && { secrets }),
       ...(plainParts && { plainParts }),
+      ...(sandbox && { sandbox }),
     }
   }
 
@@ -193,7 +196,7 @@ export class Connections {
     const fields = draftProblems(tidy, lost ? undefined : saved?.transport, others)
     const messages = new Set(Object.values(fields))
     if (messages.size > 0) throw new Failure('invalid', [...messages].join(' '), { fields })
-    return { tidy, saved }
+    return { tidy: { ...tidy, sandbox: sandboxAfter(tidy, saved?.sandbox, host) }, saved }
   }
 
   #write(draft: ConnectionDraft, initial: Initial): Connection {
@@ -211,6 +214,7 @@ export class Connections {
       sharing: tidy.sharing ?? saved?.sharing,
       followsAgent: tidy.followsAgent ?? saved?.followsAgent,
       private: draft.private ?? saved?.private,
+      sandbox: tidy.sandbox ?? undefined,
     }
     const connection = this.#store(record, after, isDeepStrictEqual(after.secrets, before?.secrets))
     // What was secret and is now plain stops being masked. A key that was replaced may still work, and stays masked.
@@ -219,6 +223,7 @@ export class Connections {
 
     trace.note({ kind: 'settings', summary: `${saved ? 'Edited' : 'Added'} the connection ${tidy.name}`, connection })
     if (!before) return connection
+    noteSandbox(trace, connection, saved?.sandbox)
     if (!isDeepStrictEqual(signInScope(before), signInScope(after))) signIns.forget(id)
     if (!isDeepStrictEqual(before.transport, after.transport)) pins.rememberEra(id, null)
     return connection

@@ -30,12 +30,14 @@ export function keepsSaved({ value }: DraftValue): boolean {
   return value === undefined || value === MASK
 }
 
+export function tidyPath(typed: string, home: string): string {
+  const path = /^~($|[/\\])/.test(typed.trim()) ? join(home, typed.trim().slice(1)) : typed
+  return isAbsolute(path) ? resolve(path) : path.trim()
+}
+
 /** Spaces around a pasted name, address or path are never meant. An argument or a variable's value is left as it is. */
 export function tidyDraft(draft: ConnectionDraft, home: string): ConnectionDraft {
-  const folder = (typed: string): string => {
-    const path = /^~($|[/\\])/.test(typed.trim()) ? join(home, typed.trim().slice(1)) : typed
-    return isAbsolute(path) ? resolve(path) : path.trim()
-  }
+  const folder = (typed: string) => tidyPath(typed, home)
   const tidy = (transport: DraftTransport): DraftTransport => {
     if (transport.kind === 'folder') return { ...transport, path: folder(transport.path) }
     if (transport.kind === 'stdio') {

@@ -27,8 +27,9 @@ interface Parts {
   approvals: Approvals
 }
 
-/** A Folder only writes to this computer. */
-const canPassOn = ({ transport }: Connection) => transport.kind !== 'folder'
+/** A Folder only writes to this computer, and so does a server whose sandbox has no network. */
+const canPassOn = ({ transport, sandbox }: Connection) =>
+  transport.kind !== 'folder' && !(transport.kind === 'stdio' && sandbox?.network === 'none')
 
 export class Flows {
   readonly #parts: Parts
