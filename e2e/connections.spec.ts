@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { stdioFixture } from '#test/servers/fixture.ts'
 import { codeOf } from '#test/support/agents.ts'
 import { expect } from './support/app.ts'
+import { dropFiles } from './support/drop.ts'
 import { button, goTo, test } from './support/scene.ts'
 import { addAndClickSignIn, finishInBrowser } from './support/sign-in.ts'
 
@@ -156,11 +157,7 @@ test('a connection says where it is signed in and signs out, and a dropped file 
 
   const file = join(app.desktop.home, 'mcp.json')
   writeFileSync(file, JSON.stringify({ mcpServers: { dropped: { command: 'some-server' } } }))
-  const browser = await app.context.newCDPSession(page)
-  const data = { items: [], files: [file], dragOperationsMask: 1 }
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await browser.send('Input.dispatchDragEvent', { type, x: 500, y: 400, data })
-  }
+  await dropFiles(page, [file])
   await expect(page.getByRole('dialog', { name: 'Import servers' })).toContainText('some-server')
 })
 

@@ -1,8 +1,9 @@
 // The first page of Add connection: the paste box, the other ways in, and a tile for each known service.
 import './add-connection.css'
-import { Folder, Library, SearchX, SlidersHorizontal } from 'lucide-react'
+import { Folder, Library, Package, SearchX, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type Service, SERVICES } from '#shared/services.ts'
+import { pickBundle } from '../bundles/bundle-queue.ts'
 import { navigate, routeTo, useAppState } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
@@ -77,6 +78,7 @@ export function Gallery({ withFolder }: { withFolder: boolean }) {
   const close = () => setChosen(undefined)
   const others = [
     { Icon: Folder, title: 'Folder', about: 'Your files. No account needed', onClick: () => setChosen('folder') },
+    { Icon: Package, title: 'Bundle', about: 'Pick or drop an .mcpb or .dxt file', onClick: () => pickBundle() },
     {
       Icon: Library,
       title: 'MCP Registry',
@@ -94,7 +96,7 @@ export function Gallery({ withFolder }: { withFolder: boolean }) {
     <Page title="Add connection" back={{ route: 'connections', label: 'Connections' }}>
       <div className="stack-tight">
         <PasteBox onGuide={setChosen} />
-        <div className="gallery">
+        <div className="gallery gallery-ways">
           {others.map(({ Icon, ...tile }) => (
             <Tile
               key={tile.title}

@@ -1,15 +1,17 @@
 // Searches the MCP Registry, only when the person asks, and lists what it finds.
-import { Library, SearchX, WifiOff } from 'lucide-react'
+import { Library, Package, SearchX, WifiOff } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import type { OutputOf } from '#shared/contract/index.ts'
 import type { RegistryEntry } from '#shared/registry.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
+import { openBundles } from '../bundles/bundle-queue.ts'
 import { useAction } from '../requests.ts'
 import { request } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { Field, Input } from '../ui/field.tsx'
 import { Form } from '../ui/form.tsx'
+import { Menu, MenuItem } from '../ui/menu.tsx'
 import { FailureNotice } from '../ui/notice.tsx'
 import { LongText, OutsideText } from '../ui/outside-text.tsx'
 import { Badge } from '../ui/status.tsx'
@@ -17,6 +19,30 @@ import { count } from '../wording.ts'
 import { RegistryDialog } from './registry-dialog.tsx'
 
 type Found = OutputOf<'registry.search'> & { query: string }
+
+function InstallBundle({ entry: { title, bundles } }: { entry: RegistryEntry }) {
+  const label = `Install ${spellOut(title)} as a bundle`
+  const open = ({ url, sha256 }: RegistryEntry['bundles'][number]) =>
+    openBundles([{ source: { url, sha256 }, label: title }])
+  const [first, second] = bundles
+  if (!first) return null
+  if (!second) {
+    return (
+      <Button aria-label={label} title={spellOut(first.url)} onClick={() => open(first)}>
+        Install
+      </Button>
+    )
+  }
+  return (
+    <Menu trigger={<Button aria-label={label}>Install…</Button>}>
+      {bundles.map((bundle, index) => (
+        <MenuItem key={index} icon={Package} onSelect={() => open(bundle)}>
+          <OutsideText text={bundle.label} />
+        </MenuItem>
+      ))}
+    </Menu>
+  )
+}
 
 function EntryRow({ entry, onAdd }: { entry: RegistryEntry; onAdd: () => void }) {
   const usable = entry.options.length > 0
@@ -27,6 +53,7 @@ function EntryRow({ entry, onAdd }: { entry: RegistryEntry; onAdd: () => void })
           <span className="row-title">
             <OutsideText text={entry.title} />
           </span>
+          {entry.bundles.length > 0 && <Badge>Bundle</Badge>}
           {entry.deprecated && <Badge tone="warning">Deprecated</Badge>}
         </div>
         <div>
@@ -35,12 +62,13 @@ function EntryRow({ entry, onAdd }: { entry: RegistryEntry; onAdd: () => void })
         <div className="muted small">
           <OutsideText text={`${entry.name} · ${entry.version}`} />
         </div>
-        {!usable && (
+        {!usable && entry.bundles.length === 0 && (
           <div className="muted small">
             <OutsideText text={entry.unusable.join(' ') || 'It names no address and no package.'} />
           </div>
         )}
       </div>
+      <InstallBundle entry={entry} />
       {usable && (
         <Button aria-label={`Add ${spellOut(entry.title)}`} onClick={onAdd}>
           Add

@@ -5,6 +5,7 @@ import type { ConnectionView } from '#shared/state.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
 import { RecentCalls } from '../activity/recent-calls.tsx'
 import { ServiceIcon } from '../add-connection/service-icon.tsx'
+import { BundleNotice } from '../bundles/bundle-settings.tsx'
 import { send, toastFailure, useAction } from '../requests.ts'
 import { navigate, request, routeTo, useAppState } from '../state.ts'
 import { Button, IconButton } from '../ui/button.tsx'
@@ -31,10 +32,11 @@ import { useReach } from './use-reach.ts'
 
 const BACK = { route: 'connections', label: 'Connections' }
 
-async function remove({ id, name }: ConnectionView): Promise<void> {
+async function remove({ id, name, bundle }: ConnectionView): Promise<void> {
   const agreed = await confirm({
     title: `Remove ${spellOut(name)}?`,
     description:
+      (bundle ? 'The bundle’s files are deleted, but not the folders that you gave it. ' : '') +
       'Its sign-in, secrets, switches and standing approvals go with it. Its calls stay in Activity. ' +
       'An agent that moved in with it keeps an entry that leads nowhere, until you delete that or move out.',
     action: 'Remove',
@@ -80,7 +82,7 @@ function Actions({ connection }: { connection: ConnectionView }) {
 }
 
 function Summary({ connection }: { connection: ConnectionView }) {
-  const { signIn, transport } = connection
+  const { signIn } = connection
   const { onlyIn } = useReach(connection)
   return (
     <div className="connection-summary row">
@@ -93,7 +95,7 @@ function Summary({ connection }: { connection: ConnectionView }) {
         </span>
       )}
       <span className="truncate">
-        <OutsideText text={shorten(targetOf(transport), 200)} />
+        <OutsideText text={shorten(targetOf(connection), 200)} />
       </span>
     </div>
   )
@@ -110,6 +112,7 @@ function ConnectionPage({ connection, tab }: { connection: ConnectionView; tab: 
       description={<Summary connection={connection} />}
       actions={<Actions connection={connection} />}
     >
+      {connection.bundle && <BundleNotice connection={connection} />}
       <ProblemNotices connection={connection} tab={tab} />
       <ExceptionsNotice transport={connection.transport} />
       <Tabs

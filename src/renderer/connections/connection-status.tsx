@@ -1,5 +1,5 @@
 // A connection's state in a few words, and the one button that would mend it.
-import type { Status as StatusCode, TransportView } from '#shared/connection.ts'
+import type { Status as StatusCode } from '#shared/connection.ts'
 import type { ConnectionView } from '#shared/state.ts'
 import { send, toastFailure, useAction } from '../requests.ts'
 import { navigate, request, routeTo, useAppState } from '../state.ts'
@@ -22,8 +22,9 @@ export const STATUSES: Record<StatusCode, { word: string; tone: Tone }> = {
   disabled: { word: 'Off', tone: 'neutral' },
 }
 
-/** A connection's address, command or folder, for a subtitle. */
-export function targetOf(transport: TransportView): string {
+/** A connection's address, command, folder or bundle, for a subtitle. */
+export function targetOf({ transport, bundle }: ConnectionView): string {
+  if (bundle) return `Bundle, version ${bundle.about.version}`
   if (transport.kind === 'folder') return transport.path
   if (transport.kind === 'http') return URL.parse(transport.url)?.host ?? transport.url
   return [transport.command, ...transport.args].join(' ')

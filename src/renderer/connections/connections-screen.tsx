@@ -18,7 +18,6 @@ import { Switch } from '../ui/switch.tsx'
 import { shorten } from '../wording.ts'
 import { AgentsPopover } from './access-switches.tsx'
 import { ConnectionStatus, RemedyButton, ReviewButton, STATUSES, targetOf } from './connection-status.tsx'
-import { useDroppedFile } from './use-dropped-file.ts'
 import { useReach } from './use-reach.ts'
 
 function NextStep({ connection }: { connection: ConnectionView }) {
@@ -34,7 +33,7 @@ function NextStep({ connection }: { connection: ConnectionView }) {
 }
 
 const ConnectionRow = memo(function ConnectionRow({ connection }: { connection: ConnectionView }) {
-  const { id, name, enabled, transport, health } = connection
+  const { id, name, enabled, health } = connection
   const { onlyIn } = useReach(connection)
   return (
     <li className="connection-row" aria-label={name} data-off={!enabled || undefined}>
@@ -44,7 +43,7 @@ const ConnectionRow = memo(function ConnectionRow({ connection }: { connection: 
           <OutsideText text={name} />
         </a>
         <span className="connection-target truncate muted small">
-          <OutsideText text={shorten(targetOf(transport), 200)} />
+          <OutsideText text={shorten(targetOf(connection), 200)} />
         </span>
         <span className="connection-status row" title={health.message ?? undefined}>
           <ConnectionStatus connection={connection} />
@@ -68,9 +67,8 @@ export function ConnectionsScreen() {
   const connections = useAppState((state) => state.connections)
   const [search, setSearch] = useState('')
   const [importing, setImporting] = useState(false)
-  const [dropped, forgetDropped] = useDroppedFile()
-  const shown = connections.filter(({ name, transport, health }) =>
-    matches(search, name, targetOf(transport), STATUSES[health.status].word),
+  const shown = connections.filter((connection) =>
+    matches(search, connection.name, targetOf(connection), STATUSES[connection.health.status].word),
   )
   const add = (
     <Button variant="primary" icon={Plus} onClick={() => navigate('add-connection')}>
@@ -117,14 +115,7 @@ export function ConnectionsScreen() {
         </ul>
       )}
       {connections.length > 0 && shown.length === 0 && <NothingFound onClear={() => setSearch('')} />}
-      <ImportDialog
-        open={importing || dropped !== undefined}
-        path={dropped}
-        onClose={() => {
-          setImporting(false)
-          forgetDropped()
-        }}
-      />
+      <ImportDialog open={importing} onClose={() => setImporting(false)} />
     </Page>
   )
 }

@@ -1,6 +1,7 @@
 // A connection's own settings: its address or command, and its safety options.
 import { useState } from 'react'
 import type { ConnectionView } from '#shared/state.ts'
+import { BundleSettings } from '../bundles/bundle-settings.tsx'
 import { send } from '../requests.ts'
 import { Notice } from '../ui/notice.tsx'
 import { OutsideText } from '../ui/outside-text.tsx'
@@ -58,9 +59,13 @@ export function SettingsTab({ connection }: { connection: ConnectionView }) {
         </Notice>
       )}
       <WhereItStarts connection={connection} />
-      <div className="card padded">
-        <ConnectionForm key={`${saves} ${JSON.stringify(initial)}`} initial={initial} onSaved={saved} />
-      </div>
+      {connection.bundle ? (
+        <BundleSettings connection={connection} />
+      ) : (
+        <div className="card padded">
+          <ConnectionForm key={`${saves} ${JSON.stringify(initial)}`} initial={initial} onSaved={saved} />
+        </div>
+      )}
       <Section title="Safety">
         <div className="card divided">
           {SWITCHES.map(({ setting, ...words }) => (

@@ -2,6 +2,7 @@
 import './first-start.css'
 import { Check } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { pickBundle } from '../bundles/bundle-queue.ts'
 import { useClients } from '../clients/client-status.tsx'
 import { ConnectAgentDialog } from '../clients/connect-agent-dialog.tsx'
 import { FoundServers, useOffered } from '../clients/found-servers.tsx'
@@ -78,7 +79,10 @@ export function FirstStartScreen() {
               </Button>
             }
           >
-            {done[0] ? <Names of={connections} noun="connection" /> : 'An app, or a folder, which needs no account.'}
+            {done[0] ? <Names of={connections} noun="connection" /> : 'An app, or a folder, which needs no account.'}{' '}
+            <button type="button" className="link" onClick={() => pickBundle()}>
+              Or install a bundle…
+            </button>
           </Step>
           <Step
             number={2}

@@ -6,6 +6,8 @@ import { AgentScreen } from '../agents/agent-screen.tsx'
 import { AgentsScreen } from '../agents/agents-screen.tsx'
 import { ProjectScreen } from '../agents/project-screen.tsx'
 import { ApprovalsScreen } from '../approvals/approvals-screen.tsx'
+import { BundleDialogs } from '../bundles/bundle-dialogs.tsx'
+import { FileDrop } from '../bundles/file-drop.tsx'
 import { ConnectionScreen } from '../connections/connection-screen.tsx'
 import { ConnectionsScreen } from '../connections/connections-screen.tsx'
 import { FirstStartScreen } from '../first-start/first-start-screen.tsx'
@@ -58,6 +60,8 @@ export function MainWindow() {
       </main>
       <MoveDialogs />
       <SignInDialog />
+      <BundleDialogs />
+      <FileDrop />
     </div>
   )
 }
