@@ -10,6 +10,7 @@ import { removeDrafts } from '#main/engine/storage/drafts.ts'
 import { readVaultFile, unsealEntries } from '#main/engine/storage/vault-file.ts'
 import { VaultKeys } from '#main/engine/storage/vault-keys.ts'
 import { runWithLittleRoom } from './support/disk.ts'
+import { COMPILE_CACHE } from './support/compile-cache.js'
 import { startEngine } from './support/engine.ts'
 import { scratchFolder } from './support/scratch.ts'
 
@@ -31,7 +32,7 @@ const moduleAt = (path) => `await import(${JSON.stringify(new URL(`../src/main/$
 const run = (source) =>
   spawnSync(process.execPath, ['--input-type=module', '-e', source], {
     encoding: 'utf8',
-    env: { ELECTRON_RUN_AS_NODE: '1' },
+    env: { ELECTRON_RUN_AS_NODE: '1', NODE_COMPILE_CACHE: COMPILE_CACHE },
   })
 
 function append(format, step) {

@@ -80,8 +80,8 @@ test('on a simulated Windows, npx is a .cmd in a folder with a space, run by cmd
   for (const loaded of Object.keys(require.cache))
     if (/cross-spawn|which|isexe/.test(loaded)) delete require.cache[loaded]
   vi.doMock('cross-spawn', () => ({ default: require('cross-spawn') }))
-  vi.resetModules()
-  const { startOnWindows } = await import('#main/engine/pool/local/windows-tree.ts')
+  // With a query, the runner loads a fresh copy itself.
+  const { startOnWindows } = await import('#main/engine/pool/local/windows-tree.ts?simulated')
 
   startOnWindows({ program, args: ['-y', 'a b & calc'], cwd: process.cwd(), env: { PATH: '' } })
   const [shell, args, options] = spawn.mock.calls[0]

@@ -12,7 +12,7 @@ export function stdioFixture(options: FixtureOptions = {}) {
   return {
     kind: 'stdio' as const,
     command: process.execPath,
-    args: [fileURLToPath(new URL('fixture-stdio.ts', import.meta.url)), JSON.stringify(options)],
+    args: [fileURLToPath(new URL('fixture-start.js', import.meta.url)), JSON.stringify(options)],
     env: [{ name: 'ELECTRON_RUN_AS_NODE', value: '1', plain: true }],
   }
 }

@@ -6,13 +6,14 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import fc from 'fast-check'
 import { ConnectionDraft } from '#shared/connection-draft.ts'
+import { COMPILE_CACHE } from '../support/compile-cache.js'
 import { completeSignIn } from '../support/provider-pages.ts'
 
 /** Everything of one soak lies under `root`, whose path also marks its processes. */
 export async function startEngineProcess(root: string, limits = {}) {
   const [home, dataFolder] = [join(root, 'home'), join(root, 'data')]
   mkdirSync(home, { recursive: true })
-  const env = { PATH: process.env.PATH, HOME: home, ELECTRON_RUN_AS_NODE: '1', NODE_COMPILE_CACHE: join(root, 'cache') }
+  const env = { PATH: process.env.PATH, HOME: home, ELECTRON_RUN_AS_NODE: '1', NODE_COMPILE_CACHE: COMPILE_CACHE }
   const child = fork(new URL('engine-child.ts', import.meta.url), [JSON.stringify({ root, limits })], {
     env,
     execArgv: ['--expose-gc', '--no-warnings'],

@@ -1,6 +1,6 @@
 // The short form of `npm run stress`: one engine, and one load of each kind. It checks outcomes, and times nothing.
-import { fileURLToPath } from 'node:url'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { BUILT_CLI } from '../support/built-cli.ts'
 import { CASES, play } from './cases.ts'
 import { openStage } from './scene.ts'
 
@@ -10,7 +10,7 @@ const CHOSEN =
 describe.runIf(process.platform === 'linux')('under a 1 GB heap, a bystander is answered throughout', () => {
   let stage, scene
   beforeAll(async () => {
-    stage = await openStage(fileURLToPath(new URL('../../src/main/cli.ts', import.meta.url)))
+    stage = await openStage(BUILT_CLI)
     scene = await stage.serve()
   })
   afterAll(async () => {

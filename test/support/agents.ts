@@ -10,6 +10,7 @@ import {
   ElicitRequestSchema,
   ListRootsRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js'
+import { COMPILE_CACHE } from './compile-cache.js'
 
 export type Era = '2025' | '2026'
 
@@ -53,7 +54,8 @@ const PATIENCE = { timeout: 600_000 }
 /** What an agent's config entry would hold. */
 export function bridgeCommand({ agent, dataFolder, home = dataFolder, project, connection, ...given }: ByBridge) {
   const [command, ...start] = given.command ?? [process.execPath, CLI]
-  const env = { PATH: process.env.PATH, HOME: home, ELECTRON_RUN_AS_NODE: '1', PATCHBAY_HOME: dataFolder, ...given.env }
+  const runtime = { ELECTRON_RUN_AS_NODE: '1', ...(!given.command && { NODE_COMPILE_CACHE: COMPILE_CACHE }) }
+  const env = { PATH: process.env.PATH, HOME: home, ...runtime, PATCHBAY_HOME: dataFolder, ...given.env }
   const args = [...start, 'mcp', '--agent', agent, ...(connection ? ['--connection', connection] : [])]
   return { command, args, env, cwd: project ?? home }
 }

@@ -1,14 +1,12 @@
 // Runs the real command line in a clean environment, on scratch folders that last for one test.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { expect, onTestFinished } from 'vitest'
 import { attachAgent } from './agents.ts'
+import { BUILT_CLI } from './built-cli.ts'
+import { COMPILE_CACHE } from './compile-cache.js'
 import { scratchFolder } from './scratch.ts'
-
-const CLI = fileURLToPath(new URL('../../src/main/cli.ts', import.meta.url))
 
 export function commandLine(extraEnv = {}) {
   const home = scratchFolder()
@@ -19,12 +17,12 @@ export function commandLine(extraEnv = {}) {
     PATCHBAY_HOME: dataFolder,
     PATCHBAY_PASSPHRASE: 'a passphrase for tests',
     ELECTRON_RUN_AS_NODE: '1',
-    NODE_COMPILE_CACHE: join(tmpdir(), `patchbay-test-compile-cache-${process.getuid?.()}`),
+    NODE_COMPILE_CACHE: COMPILE_CACHE,
     ...extraEnv,
   }
 
   function start(...args: string[]) {
-    const child = spawn(process.execPath, [CLI, ...args], { env, cwd: home })
+    const child = spawn(process.execPath, [BUILT_CLI, ...args], { env, cwd: home })
     const output = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))

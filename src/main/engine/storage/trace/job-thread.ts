@@ -11,7 +11,8 @@ export class JobThread {
   constructor(path: string) {
     // A worker prints the warning about `node:sqlite` before any of its own code could hide it.
     const execArgv = ['--disable-warning=ExperimentalWarning']
-    this.#thread = new Thread(entryPath('trace-worker'), { workerData: path, env: {}, execArgv })
+    const env = { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? '' }
+    this.#thread = new Thread(entryPath('trace-worker'), { workerData: path, env, execArgv })
   }
 
   get isRunning(): boolean {
