@@ -16,7 +16,13 @@ export function packageFile(path: string) {
 
 export async function runPackage(path: string, args: string[]) {
   const home = scratchFolder()
-  const env = { PATH: process.env.PATH, HOME: home, ELECTRON_RUN_AS_NODE: '1', NODE_COMPILE_CACHE: COMPILE_CACHE, NO_COLOR: '1' }
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    ELECTRON_RUN_AS_NODE: '1',
+    NODE_COMPILE_CACHE: COMPILE_CACHE,
+    NO_COLOR: '1',
+  }
   const child = spawn(process.execPath, [AS_SCRIPT, packageFile(path), ...args], { cwd: home, env })
   onTestFinished(() => void child.kill())
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')])
