@@ -35,6 +35,8 @@ export function placesIn(dataFolder: string) {
     socket: socketIn(dataFolder),
     /** Sealed copies of agents' config files. */
     backups: join(dataFolder, 'backups'),
+    /** The private home of each sandboxed connection. */
+    sandboxes: join(dataFolder, 'sandboxes'),
     /** What agents' entries point to. It is rewritten at each start, so the app can move. */
     launcher: join(dataFolder, 'bin', process.platform === 'win32' ? 'patchbay.cmd' : 'patchbay'),
     /** Exists once the desktop app has opened this folder, and says how to start that app. */

@@ -3,6 +3,7 @@ import { Failure } from '#shared/errors.ts'
 import { Agents } from './agents/agents.ts'
 import { BlockedRuns } from './agents/blocked-runs.ts'
 import { Clients } from './clients/clients.ts'
+import { configFilesOf } from './clients/config-files.ts'
 import { writeLauncher } from './clients/launcher.ts'
 import { Runs } from './agents/runs.ts'
 import { Moves } from './clients/move/moves.ts'
@@ -18,6 +19,7 @@ import { Relay } from './calls/relay/relay.ts'
 import { ToolChanges } from './prompts/tool-changes.ts'
 import { Connections } from './connections/connections.ts'
 import { Pins } from './tools/pins.ts'
+import { Sandboxes } from './pool/local/sandbox/sandboxes.ts'
 import { Pool } from './pool/pool.ts'
 import type { Host } from './host.ts'
 import { entryProblems } from './clients/imports/entry-problem.ts'
@@ -66,7 +68,10 @@ export async function openCore(host: Host, limits: Limits) {
   const fetch = own(new GuardedFetch(storage))
   const signIns = own(new SignIns({ ...storage, fetch }))
   const connections = new Connections({ ...storage, pins, signIns })
-  const outward = { ...storage, pins, prompts, fetch, signIns, connections }
+  const sandboxes = own(
+    new Sandboxes({ ...storage, confirm: prompts.confirm.bind(prompts), agentFiles: () => configFilesOf(host) }),
+  )
+  const outward = { ...storage, pins, prompts, fetch, signIns, connections, sandboxes }
   const pool = own(new Pool({ ...outward, askQuestion: questionAsker(outward), entryProblemOf: entryProblems(host) }))
 
   const agents = new Agents(storage)

@@ -53,6 +53,8 @@ export const DEFAULT_LIMITS = {
   longestRetryMs: 30 * SECOND,
   /** A server that says nothing for this long after a call was given up is restarted. */
   silenceMs: 2 * MINUTE,
+  /** How long a sandboxed server's request waits for a yes to a new host. */
+  hostPromptMs: 2 * MINUTE,
   loginShellMs: 5 * SECOND,
   idleSessionMs: 30 * MINUTE,
   signInMs: 5 * MINUTE,

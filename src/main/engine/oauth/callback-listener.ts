@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import { finished } from 'node:stream/promises'
 import { Failure, messageOf } from '#shared/errors.ts'
+import { markAsOwn } from '../safety/own-ports.ts'
 import { CALLBACK_PATH } from '#shared/sign-in.ts'
 import { sendPage } from './callback-page.ts'
 
@@ -75,7 +76,7 @@ class PortListener {
 
   async #bind(host: string, port: number): Promise<void> {
     const server = createServer((request, response) => this.#answer(request, response))
-    await once(server.listen({ host, port, exclusive: true }), 'listening')
+    await once(markAsOwn(server).listen({ host, port, exclusive: true }), 'listening')
     this.#servers.push(server)
   }
 

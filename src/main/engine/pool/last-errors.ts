@@ -35,8 +35,8 @@ interface Parts {
 }
 
 /** A change to any of these needs a new server, and makes an earlier error void. */
-export function startSettingsOf({ transport, secrets, sharing, followsAgent = false }: Connection): unknown {
-  return [transport, secrets ?? null, sharing, followsAgent]
+export function startSettingsOf({ transport, secrets, sharing, followsAgent = false, sandbox }: Connection): unknown {
+  return [transport, secrets ?? null, sharing, followsAgent, ...(sandbox ? [sandbox.read, sandbox.write] : [])]
 }
 
 /** A local server's hang ends with its process, and the vault and a sign-in have states of their own. */

@@ -24,6 +24,7 @@ import { Dialer } from './protocol/dialer.ts'
 import { DISABLED, healthOf } from './health.ts'
 import { LastErrors, startSettingsOf } from './last-errors.ts'
 import type { Link } from './link.ts'
+import type { Sandboxes } from './local/sandbox/sandboxes.ts'
 import { missingPartOf } from './missing-parts.ts'
 import { Probe, type Probed } from './probe.ts'
 import type { RunScope } from './run-scope.ts'
@@ -40,6 +41,7 @@ interface Parts extends Omit<GroupParts, 'dialer' | 'onNotification' | 'onChange
   pins: Pins
   fetch: GuardedFetch
   log: Log
+  sandboxes: Sandboxes
   /** Why no agent is offered a connection that was made from a project's file. */
   entryProblemOf(connection: Connection): string | null
 }
@@ -82,6 +84,7 @@ export class Pool {
       settings.changed.on(({ before, after }) => {
         if (before.connections !== after.connections) this.#followSettings(before.connections, after.connections)
       }),
+      parts.sandboxes.changed.on(() => this.changed.notify()),
       signIns.changed.on((id) => this.#followSignIn(id)),
       vault.changed.on(() => {
         for (const group of vault.isOpen ? this.#groups.values() : [])
@@ -238,8 +241,20 @@ export class Pool {
   }
 
   #stop(group: ServerGroup, why: string): void {
-    const stopping = group.stop(why).finally(() => this.#stopping.delete(stopping))
+    this.#awaitAtClose(group.stop(why))
+  }
+
+  #awaitAtClose(work: Promise<void>): void {
+    const stopping = work.finally(() => this.#stopping.delete(stopping))
     this.#stopping.add(stopping)
+  }
+
+  /** Its private home goes once nothing writes there any more. */
+  async #remove(id: string): Promise<void> {
+    const group = this.#groups.get(id)
+    this.#groups.delete(id)
+    await group?.stop('The person switched it off.')
+    await this.#parts.sandboxes.remove(id)
   }
 
   #followSettings(before: readonly Connection[], after: readonly Connection[]): void {
@@ -251,12 +266,14 @@ export class Pool {
       const isOtherServer = !connection || !isDeepStrictEqual(startSettingsOf(was), startSettingsOf(connection))
       if (isOtherServer) this.#lastErrors.forget(was.id)
       const group = this.#groups.get(was.id)
-      if (!group) continue
-      if (connection) group.connection = connection
-      else this.#groups.delete(was.id)
-      if (!connection?.enabled) this.#stop(group, 'The person switched it off.')
+      if (!connection) this.#awaitAtClose(this.#remove(was.id))
+      if (!group || !connection) continue
+      group.connection = connection
+      if (!connection.enabled) this.#stop(group, 'The person switched it off.')
       else if (isOtherServer) this.#stop(group, 'The person edited it.')
       if (isOtherServer) group.setLastError(null)
+      // A host that it may now reach can be all that it lacked.
+      else if (group.lastError && !isDeepStrictEqual(was.sandbox, connection.sandbox)) this.#clearErrors(group)
     }
   }
 

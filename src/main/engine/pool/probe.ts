@@ -14,6 +14,7 @@ import type { GuardedFetch } from '../safety/guarded-fetch.ts'
 import { Redactor } from '../safety/redactor.ts'
 import { Connection } from '../storage/records.ts'
 import { errorHealth } from './health.ts'
+import type { Sandboxes } from './local/sandbox/sandboxes.ts'
 import { type GroupParts, ServerGroup } from './server-group.ts'
 
 export interface Probed {
@@ -26,6 +27,7 @@ interface Parts extends GroupParts {
   host: Host
   signIns: SignIns
   fetch: GuardedFetch
+  sandboxes: Sandboxes
 }
 
 export class Probe {
@@ -39,7 +41,16 @@ export class Probe {
     const { pins, signIns, fetch } = parts
     const { transport, secrets } = splitDraft(draft)
     const { name, sharing, followsAgent } = draft
-    const connection = Connection.parse({ id: randomUUID(), slug: 'draft', name, transport, sharing, followsAgent })
+    const sandbox = draft.sandbox ?? undefined
+    const connection = Connection.parse({
+      id: randomUUID(),
+      slug: 'draft',
+      name,
+      transport,
+      sharing,
+      followsAgent,
+      sandbox,
+    })
     this.#parts = parts
     this.#redactor.hold('draft', secretStrings(secrets))
     this.#group = new ServerGroup(connection, {
@@ -85,8 +96,9 @@ export class Probe {
   }
 
   async stop(): Promise<void> {
-    const { id, transport } = this.#group.connection
+    const { id, transport, sandbox } = this.#group.connection
     await this.#group.stop('Its tools have been listed.')
+    if (sandbox) await this.#parts.sandboxes.remove(id)
     if (transport.kind === 'http' && transport.auth.kind === 'command') this.#parts.signIns.forget(id)
   }
 

@@ -30,6 +30,8 @@ export interface RunScope {
 export interface Place {
   /** Takes the place of a local server's own working folder. */
   folder: string | null
+  /** The project that the server serves alone, which its sandbox shows. */
+  project?: string | null
   roots: Roots
   /** The server's one agent has no sampling, and a server that is offered none may have another way. */
   withoutSampling?: boolean
@@ -64,8 +66,8 @@ export function placeFor(connection: Connection, scope: RunScope): Place {
     const root =
       followsOpenFolder && scope.firstRoot?.startsWith('file:///') ? fileURLToPath(scope.firstRoot) : undefined
     const withoutSampling = agents !== undefined && !scope.offersSampling
-    return { folder: hasOwnFolder ? null : (root ?? scope.folder ?? project), roots: offered, withoutSampling }
+    return { folder: hasOwnFolder ? null : (root ?? scope.folder ?? project), project, roots: offered, withoutSampling }
   }
   // An entry from a project's file that names a working folder keeps it, since that already lies in the project.
-  return { folder: origin && hasOwnFolder ? null : project, roots }
+  return { folder: origin && hasOwnFolder ? null : project, project, roots }
 }

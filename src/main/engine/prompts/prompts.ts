@@ -124,7 +124,11 @@ export class Prompts {
     return { kind: 'settings', summary, details: shown }
   }
 
-  confirm(change: SettingsChange, signal: AbortSignal): Promise<boolean> {
-    return this.ask(this.aboutSettings(change), signal, ({ answer }) => answer === 'accept')
+  /** If `onAccept` throws, the prompt stays. */
+  confirm(change: SettingsChange, signal: AbortSignal, onAccept?: () => void): Promise<boolean> {
+    return this.ask(this.aboutSettings(change), signal, ({ answer }) => {
+      if (answer === 'accept') onAccept?.()
+      return answer === 'accept'
+    })
   }
 }

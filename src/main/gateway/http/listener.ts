@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { messageOf } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/state.ts'
+import { markAsOwn } from '../../engine/safety/own-ports.ts'
 import type { Router } from './router.ts'
 
 const RETRY_MS = 5000
@@ -41,7 +42,7 @@ export class Listener {
       void this.#router.serve(request, response)
     })
     try {
-      await once(server.listen(port, '127.0.0.1'), 'listening')
+      await once(markAsOwn(server).listen(port, '127.0.0.1'), 'listening')
     } catch (error) {
       const turn = this.#turn
       this.#retry = setTimeout(() => turn === this.#turn && void this.moveTo(port), RETRY_MS).unref()

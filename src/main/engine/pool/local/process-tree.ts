@@ -1,5 +1,6 @@
 // Starts a child so that it, and all that it starts, can be ended: on request, and when Patchbay itself is killed.
 import { spawn } from 'node:child_process'
+import { constants } from 'node:os'
 import { Readable, type Writable } from 'node:stream'
 import { ServerError } from '../server-error.ts'
 import type { Launch, StartedTree } from './started-tree.ts'
@@ -21,26 +22,44 @@ function closeOf(stream: Readable | Writable | null | undefined): Promise<void> 
   return new Promise((resolve) => (stream ? stream.on('error', () => {}).once('close', resolve) : resolve()))
 }
 
-function startOnPosix({ program, args, cwd, env }: Launch): StartedTree {
+function signalGroup(leader: number, force: boolean): void {
+  try {
+    process.kill(-leader, force ? 'SIGKILL' : 'SIGTERM')
+  } catch {
+    // The group ended a moment ago.
+  }
+}
+
+function startOnPosix({ cwd, wrapper, ...plain }: Launch): StartedTree {
+  const { program, args, env } = wrapper ?? plain
   const child = spawn('/bin/sh', ['-c', WATCH_THEN_RUN, 'patchbay-watcher', program, ...args], {
     cwd,
     env,
     detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', wrapper?.isBubblewrap ? 'pipe' : 'ignore'],
   })
   // With no file descriptor left, Node makes no streams and no list of them.
   const lifeline = child.stdin && child.stdio[3]
   if (lifeline instanceof Readable) lifeline.resume()
+  const report = child.stdin && child.stdio[4]
+  let reported = ''
+  if (report instanceof Readable)
+    report.on('error', () => {}).on('data', (chunk: Buffer) => (reported += chunk.toString()))
   const signal = (force: boolean): void => {
     const running = child.exitCode === null && child.signalCode === null
     if (child.pid === undefined || (!running && lifeline?.destroyed)) return
-    try {
-      process.kill(-child.pid, force ? 'SIGKILL' : 'SIGTERM')
-    } catch {
-      // The group ended a moment ago.
-    }
+    // Bubblewrap passes no signal on: it would end at once, and take the server with it. Its child has its own group.
+    const inside = running ? /"child-pid": *(\d+)/.exec(reported)?.[1] : undefined
+    if (inside) signalGroup(Number(inside), force)
+    if (force || !inside) signalGroup(child.pid, force)
   }
   return { child, signal, gone: closeOf(lifeline) }
+}
+
+/** Bubblewrap reports the signal that ended its child as a shell does. */
+function signalIn(code: number | null, { wrapper }: Launch): string | undefined {
+  if (!wrapper?.isBubblewrap) return undefined
+  return Object.entries(constants.signals).find(([, number]) => number + 128 === code)?.[0]
 }
 
 async function atMost(ms: number, event: Promise<unknown>): Promise<void> {
@@ -66,7 +85,10 @@ export class ProcessTree {
     const { child } = this.#started
     this.exited = new Promise((resolve) => {
       child.on('error', (error) => resolve(`could not be started (${error.message})`))
-      child.once('exit', (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`))
+      child.once('exit', (code, own) => {
+        const signal = own ?? signalIn(code, launch)
+        resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`)
+      })
     })
     if (!child.stdin || !child.stdout || !child.stderr)
       throw new ServerError('The system has no room for another process.')

@@ -7,6 +7,10 @@ export interface Launch {
   args: string[]
   cwd: string
   env: Record<string, string>
+  /** A bundle's folder, which its sandbox shows although it lies in the data folder. */
+  code?: { folder: string; writable: boolean }
+  /** Started in the program's place: it makes a sandbox, and runs the program there. */
+  wrapper?: { program: string; args: string[]; env: Record<string, string>; isBubblewrap: boolean }
 }
 
 export interface StartedTree {

@@ -16,6 +16,7 @@ import { WRONG_FRAMING } from '../local/framing.ts'
 import { launchFor } from '../local/launch.ts'
 import { LoginPath } from '../local/login-path.ts'
 import type { OutputWriter } from '../local/output-tail.ts'
+import type { Sandboxes } from '../local/sandbox/sandboxes.ts'
 import { StdioTransport } from '../local/stdio-transport.ts'
 import { withSessionCheck } from '../remote/forgotten-session.ts'
 import { RetryAfter } from '../remote/retry-after.ts'
@@ -36,6 +37,7 @@ interface Sources {
 interface Parts extends Sources {
   host: Host
   limits: Limits
+  sandboxes: Pick<Sandboxes, 'confine'>
 }
 
 interface DialOptions {
@@ -150,8 +152,9 @@ export class Dialer {
       return (sse) => (sse ? new SseTransport(remote) : new StreamableTransport(remote))
     }
     const launch = await launchFor(transport, { host, loginPath: this.#loginPath, folder: options.place.folder })
+    const confined = await this.#parts.sandboxes.confine(connection, launch, options.place.project ?? null)
     let starts = eras.eraOf(connection.id) ? 1 : 0
     return () =>
-      new StdioTransport(launch, { ...options, limits, output: options.output(), isFirstStart: ++starts === 1 })
+      new StdioTransport(confined, { ...options, limits, output: options.output(), isFirstStart: ++starts === 1 })
   }
 }

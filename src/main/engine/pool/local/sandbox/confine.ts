@@ -1,0 +1,78 @@
+// Wraps a launch in the system's sandbox. This is loaded with the library, when the first sandbox is needed.
+// The library's own manager keeps one set of rules for the whole process, so the parts below it are used instead.
+import { mkdirSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import which from 'which'
+import type { Host } from '../../../host.ts'
+import { ProcessTree } from '../process-tree.ts'
+import type { Launch } from '../started-tree.ts'
+import { bubblewrapped, type LinuxPrograms } from './bubblewrap.ts'
+import { innerCommandOf } from './inner-command.ts'
+import type { SandboxProxy } from './proxy.ts'
+import { seatbelted } from './seatbelt.ts'
+import { failedTrial, missingPrograms, type SandboxProblem } from './support.ts'
+import { type View, viewOf, type ViewSources } from './view.ts'
+
+export { openProxy } from './proxy.ts'
+
+/** They lead to the desktop, to the person's folders, or past the sandbox's proxy. */
+const LEFT_OUT =
+  /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_\w+|SSH_AUTH_SOCK|GPG_AGENT_INFO|XDG_(RUNTIME_DIR|\w+_HOME)|TE?MP|(HTTPS?|ALL|NO)_PROXY)$/i
+const TRIAL_MS = 10_000
+
+function linuxPrograms({ env }: Pick<Host, 'env'>): LinuxPrograms {
+  const path = (env.PATH ?? '')
+    .split(':')
+    .filter((folder) => isAbsolute(folder))
+    .join(':')
+  const find = (name: string) => which.sync(name, { path: path || '/usr/bin', nothrow: true }) ?? ''
+  return { bwrap: find('bwrap'), socat: find('socat'), bash: find('bash') }
+}
+
+export type Confinement = Omit<ViewSources, 'handed'> & { proxy?: SandboxProxy; handed?: string[] }
+
+export async function confine(sources: Confinement): Promise<{ launch: Launch; view: View }> {
+  const { host, launch, privateHome, proxy } = sources
+  const programs = process.platform === 'linux' ? linuxPrograms(host) : undefined
+  const forLinux = programs ? [programs.socat, programs.bash, ...Object.values(proxy?.sockets ?? {})] : []
+  const temporary = programs ? '/tmp' : join(privateHome, 'tmp')
+  mkdirSync(programs ? privateHome : temporary, { recursive: true, mode: 0o700 })
+  const view = viewOf({ ...sources, handed: [...forLinux, ...(sources.handed ?? [])] })
+  const env = {
+    ...Object.fromEntries(Object.entries(launch.env).filter(([name]) => !LEFT_OUT.test(name))),
+    ...proxy?.env,
+    HOME: privateHome,
+    TMPDIR: temporary,
+    NODE_USE_ENV_PROXY: '1',
+  }
+  const inner = innerCommandOf({ ...launch, cwd: view.cwd, env })
+  const [program = '', ...args] = programs
+    ? await bubblewrapped(inner.script, view, programs, proxy?.sockets)
+    : seatbelted(inner.script, view, proxy?.ports)
+  return { view, launch: { ...launch, wrapper: { program, args, env: inner.env, isBubblewrap: Boolean(programs) } } }
+}
+
+/** Runs an empty command in a real sandbox, since only that shows every missing permission. */
+export async function trial(host: Host, folder: string): Promise<SandboxProblem | null> {
+  const programs = process.platform === 'linux' ? Object.entries(linuxPrograms(host)) : []
+  const missing = programs.filter(([, path]) => !path).map(([name]) => name)
+  if (missing.length > 0) return missingPrograms(missing)
+  const { launch } = await confine({
+    host,
+    launch: { program: '/bin/sh', args: ['-c', 'exit 0'], cwd: '/', env: {} },
+    sandbox: { read: [], write: [] },
+    project: null,
+    privateHome: join(folder, 'trial'),
+    sharedFolder: folder,
+    agentFiles: [],
+  })
+  const tree = new ProcessTree(launch, 100)
+  const timer = setTimeout(() => void tree.end(), TRIAL_MS)
+  const said = text(tree.stderr).catch(() => '')
+  tree.stdout.resume()
+  const ending = await tree.exited
+  clearTimeout(timer)
+  await tree.end()
+  return ending === 'exited with code 0' ? null : failedTrial((await said) || `it ${ending}`)
+}

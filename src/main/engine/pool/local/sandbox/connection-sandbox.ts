@@ -1,0 +1,131 @@
+// What all the servers of one confined connection share: their proxy, its prompts, and the list of what was blocked.
+import { existsSync } from 'node:fs'
+import type { SettingsPrompt } from '#shared/prompt.ts'
+import { setSandbox } from '../../../connections/sandbox-change.ts'
+import type { Host } from '../../../host.ts'
+import type { Limits } from '../../../limits.ts'
+import { isOwnPort } from '../../../safety/own-ports.ts'
+import type { Redactor } from '../../../safety/redactor.ts'
+import type { Connection } from '../../../storage/records.ts'
+import type { Settings } from '../../../storage/settings.ts'
+import type { Trace } from '../../../storage/trace/trace.ts'
+import { type Attempt, BlockedList } from './blocked.ts'
+import { HostPrompts } from './host-prompts.ts'
+import { type Destination, entryFor, isNarrowed, isOnThisComputer, mayReach } from './hosts.ts'
+import type { openProxy, SandboxProxy } from './proxy.ts'
+
+export interface SandboxParts {
+  host: Host
+  limits: Limits
+  settings: Settings
+  trace: Trace
+  redactor: Redactor
+  /** Raises a settings prompt. If `onAccept` throws, the prompt stays. */
+  confirm(
+    change: Pick<SettingsPrompt, 'summary' | 'details'>,
+    signal: AbortSignal,
+    onAccept: () => void,
+  ): Promise<boolean>
+  onBlocked(): void
+}
+
+const BLOCKED = { host: 'a connection to', read: 'reading', write: 'writing to' }
+
+export class ConnectionSandbox {
+  readonly blocked = new BlockedList()
+  readonly #parts: SandboxParts
+  readonly #prompts: HostPrompts
+  #connection: Connection
+  #proxy: Promise<SandboxProxy> | undefined
+
+  constructor(parts: SandboxParts, connection: Connection) {
+    this.#parts = parts
+    this.#connection = this.#saved(connection.id) ?? connection
+    this.#prompts = new HostPrompts((destination, signal) => this.#ask(destination, signal), parts.limits.hostPromptMs)
+  }
+
+  async proxy(open: typeof openProxy, folder: string): Promise<SandboxProxy> {
+    const earlier = this.#proxy
+    const isUsable = (proxy: SandboxProxy) => proxy.ports.http > 0 || existsSync(proxy.sockets.http)
+    const opening = async () => {
+      const proxy = await earlier?.catch(() => undefined)
+      if (proxy && isUsable(proxy)) return proxy
+      // The system clears old files out of `/tmp`.
+      proxy?.close()
+      const allows = (destination: Destination) => this.#allows(destination)
+      return open({ env: this.#parts.host.env, folder, allows, isOwnPort: (port) => this.#isOwnPort(port) })
+    }
+    return (this.#proxy = opening())
+  }
+
+  /** Undefined when it was removed. */
+  follow(connection: Connection | undefined): void {
+    const before = this.#connection.sandbox
+    const sandbox = connection?.sandbox
+    this.#connection = connection ?? { ...this.#connection, sandbox: undefined }
+    // A listener may be inside the answer to one of these prompts.
+    queueMicrotask(() => this.#prompts.follow(connection?.enabled ? sandbox : undefined))
+    if (sandbox) this.blocked.dropAllowed(sandbox)
+    if (before && isNarrowed(before, sandbox))
+      void this.#proxy?.then(
+        (proxy) => proxy.disconnect(),
+        () => {},
+      )
+  }
+
+  async close(): Promise<void> {
+    this.#prompts.follow(undefined)
+    await this.#proxy?.then(
+      (proxy) => proxy.close(),
+      () => {},
+    )
+  }
+
+  #saved(id: string): Connection | undefined {
+    return this.#parts.settings.current.connections.find((each) => each.id === id)
+  }
+
+  #isOwnPort(port: number): boolean {
+    const { gatewayPort, redirectPort } = this.#parts.settings.current.preferences
+    return port === gatewayPort || port === redirectPort || isOwnPort(port)
+  }
+
+  async #allows(destination: Destination): Promise<boolean> {
+    const isAllowedBy = (sandbox: Connection['sandbox']) => sandbox !== undefined && mayReach(sandbox, destination)
+    const canAllow = !(isOnThisComputer(destination.host) && this.#isOwnPort(destination.port))
+    const { id, sandbox } = this.#connection
+    // A connection that is not saved yet has nowhere to keep a yes.
+    if (canAllow && sandbox?.network === 'hosts' && !isAllowedBy(sandbox) && this.#saved(id))
+      await this.#prompts.settle(destination)
+    if (canAllow && isAllowedBy(this.#connection.sandbox)) return true
+    this.#block({ kind: 'host', target: entryFor(destination), canAllow, isAllowedBy })
+    return false
+  }
+
+  #block(attempt: Attempt): void {
+    const { trace, redactor } = this.#parts
+    const connection = this.#saved(this.#connection.id)
+    if (!connection) return
+    const { kind } = attempt
+    const target = redactor.storedOnly(attempt.target)
+    if (this.blocked.add({ ...attempt, target })) {
+      const summary = `The sandbox blocked ${BLOCKED[kind]} ${target}`
+      trace.note({ kind: 'settings', summary, connection, outcome: 'not_allowed', detail: { [kind]: target } })
+    }
+    this.#parts.onBlocked()
+  }
+
+  #ask(destination: Destination, signal: AbortSignal): Promise<boolean> {
+    const connection = this.#connection
+    const entry = entryFor(destination)
+    const where = isOnThisComputer(destination.host) ? 'a program on this computer' : 'a new host'
+    const details = [
+      { label: 'Server', value: connection.name },
+      { label: 'Host', value: entry },
+    ]
+    return this.#parts.confirm({ summary: `Let a sandboxed server connect to ${where}`, details }, signal, () => {
+      const { sandbox } = this.#connection
+      if (sandbox) setSandbox(this.#parts, connection.id, { ...sandbox, hosts: [...sandbox.hosts, entry] })
+    })
+  }
+}

@@ -1,0 +1,36 @@
+// Carries a server's command and variables into its sandbox.
+// They travel under other names in the environment. So no secret is in a command line, no shell reads them as code,
+// and a variable such as `LD_PRELOAD` has no say over the programs that set the sandbox up.
+import type { Launch } from '../started-tree.ts'
+
+export interface InnerCommand {
+  /** For a shell inside the sandbox. */
+  script: string
+  env: Record<string, string>
+}
+
+export function innerCommandOf({ program, args, cwd, env }: Launch): InnerCommand {
+  const words = [program, ...args].map((word, index) => [`PATCHBAY_WORD_${index}`, word] as const)
+  const variables = Object.entries(env).map((pair, index) => [`PATCHBAY_SET_${index}`, pair.join('=')] as const)
+  const carried = { ...Object.fromEntries([...words, ...variables]), PATCHBAY_FOLDER: cwd }
+  const steps = [
+    'cd "$PATCHBAY_FOLDER" || exit',
+    `set -- ${words.map(([name]) => `"$${name}"`).join(' ')}`,
+    // The library exempts this computer and private networks from its proxy, which would leave them out of reach.
+    'unset NO_PROXY no_proxy OLDPWD',
+    ...variables.map(([name]) => `command export "$${name}" 2>/dev/null`),
+    `unset ${Object.keys(carried).join(' ')}`,
+    'exec "$@"',
+  ]
+  // With `SHLVL` unset, Bash takes a socket on its input for a remote login, and reads start-up files.
+  return {
+    script: `exec /bin/sh -c '${steps.join('; ')}' sandbox`,
+    env: { ...carried, PATH: '/usr/bin:/bin', SHLVL: '1' },
+  }
+}
+
+/** The library returns one line for a shell. It has only plain words, single quotes, and `"'"` for a single quote. */
+export function wordsOf(line: string): string[] {
+  const words = line.match(/(?:'[^']*'|"'"|[^\s'"])+/g) ?? []
+  return words.map((word) => word.replaceAll(/'([^']*)'|"(')"/g, '$1$2'))
+}

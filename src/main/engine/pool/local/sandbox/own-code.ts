@@ -1,0 +1,115 @@
+// Finds the files that a command needs in order to run: its program, its interpreter, its script and their libraries.
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
+import which from 'which'
+import type { Launch } from '../started-tree.ts'
+import { foldersAbove, isUnder, linksTo, realPath } from './paths.ts'
+
+const RUNNER = /^(node(js)?|npx|tsx|bunx?|deno|python[\d.]*|uv|ruby|perl|php|java|dotnet|(ba|da|z)?sh|env|electron)$/
+const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|sh|jar|dll)$/
+/** The value of each names the folder of the code. */
+const CODE_OPTION = /^--(directory|project|prefix)$/
+const MANIFESTS = ['package.json', 'pyproject.toml', 'deno.json', 'Gemfile', 'composer.json']
+/** Beside `bin`. The rest of such a folder may be private, as in `~/.cargo` and `~/.local`. */
+const INSTALLED = ['lib', 'lib64', 'libexec', 'pyvenv.cfg']
+/** They hold many things that have nothing to do with each other. */
+const MIXED_IN_HOME = /^(\.[^/]+|\.local\/(bin|share|state)|bin|Desktop|Documents|Downloads|Library)$/
+const MIXED = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/var', '/mnt', '/media', '/srv', '/Volumes']
+
+/** Nothing is shown or made writable as a whole only because a script lies in it, or a server starts there. */
+export function isTooWide(folder: string, home: string): boolean {
+  return isUnder(home, folder) || MIXED.includes(folder)
+}
+
+function isMixed(folder: string, home: string): boolean {
+  return isTooWide(folder, home) || (isUnder(folder, home) && MIXED_IN_HOME.test(folder.slice(home.length + 1)))
+}
+
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile()
+const hasManifest = (folder: string) => MANIFESTS.some((name) => existsSync(join(folder, name)))
+
+function interpreterOf(file: string, searchPath: string | undefined): string | undefined {
+  const start = Buffer.alloc(256)
+  try {
+    const handle = openSync(file, 'r')
+    readSync(handle, start)
+    closeSync(handle)
+  } catch {
+    // A binary may be run without being readable.
+    return undefined
+  }
+  const [, program, named] = /^#! *(\/\S+)(?: +(?:-\S+ +)*([\w.-]+))?/.exec(start.toString()) ?? []
+  if (!program?.endsWith('/env') || !named) return program
+  return which.sync(named, { path: searchPath, nothrow: true }) ?? undefined
+}
+
+/** A script's package, or else its folder, and every place above it where Node looks for its imports. */
+function aroundScript(file: string, home: string): string[] {
+  const above = foldersAbove(file)
+  const modules = above.flatMap((folder) => [join(folder, 'node_modules'), join(folder, 'package.json')])
+  if (above.some((folder) => basename(folder) === 'node_modules')) return modules
+  const own = above.filter((folder) => !isMixed(folder, home))
+  const root = own.find((folder) => hasManifest(folder)) ?? own.find((folder) => folder === dirname(file))
+  return [root ?? file, ...modules]
+}
+
+/** An installation such as one of nvm, pyenv, conda or a virtual environment. */
+function aroundProgram(file: string, home: string): string[] {
+  const [folder = '/', prefix = '/'] = foldersAbove(file)
+  if (basename(folder) === 'shims' && !isTooWide(prefix, home))
+    return ['shims', 'versions', 'version', 'installs', 'plugins', 'libexec', 'bin'].map((name) => join(prefix, name))
+  if (basename(folder) !== 'bin' || isTooWide(prefix, home)) return []
+  if (existsSync(join(prefix, 'conda-meta'))) return [prefix]
+  return [isMixed(folder, home) ? file : folder, ...INSTALLED.map((name) => join(prefix, name))]
+}
+
+function ofProgram(program: string, searchPath: string | undefined, home: string, depth = 0): string[] {
+  const real = realPath(program)
+  if (!real || !isFile(real)) return []
+  if (real === realPath(process.execPath)) {
+    const runtime = /^.*\.app(?=\/Contents\/)/.exec(real)?.[0] ?? dirname(real)
+    return [program, ...(isMixed(runtime, home) ? [] : [runtime]), ...aroundProgram(real, home)]
+  }
+  const interpreter = depth < 3 ? interpreterOf(real, searchPath) : undefined
+  // The Python of a virtual environment is a link, and finds its packages beside that link.
+  const names = [...linksTo(program).map(({ at }) => at), real]
+  return [
+    program,
+    ...names.flatMap((name) => aroundProgram(name, home)),
+    ...(interpreter ? [...aroundScript(real, home), ...ofProgram(interpreter, searchPath, home, depth + 1)] : []),
+  ]
+}
+
+/** Other arguments name data, which is seen only if the person gave it. */
+function codeArguments({ program, args, cwd }: Launch): string[] {
+  if (program !== process.execPath && !RUNNER.test(basename(program))) return []
+  const first = args.findIndex((arg) => !arg.startsWith('-'))
+  const script = args.findIndex(
+    (arg, index) => SCRIPT.test(arg) && !/^(-r|--(require|import|loader))$/.test(args[index - 1] ?? ''),
+  )
+  return args.filter((arg, index) => {
+    const path = resolve(cwd, arg)
+    if (isFile(path)) return SCRIPT.test(arg) ? index <= script : index === first && !args[index - 1]?.startsWith('--')
+    return (index === first || CODE_OPTION.test(args[index - 1] ?? '')) && hasManifest(path)
+  })
+}
+
+export interface OwnCode {
+  /** Some may not exist, and some are links. */
+  paths: string[]
+  /** A script is named from the working folder, so the server cannot start in another. */
+  needsCwd: boolean
+}
+
+/** `home` is a real path. */
+export function ownCodeOf(launch: Launch, home: string): OwnCode {
+  const named = codeArguments(launch)
+  const scripts = named.flatMap((arg) => {
+    const path = resolve(launch.cwd, arg)
+    const real = realPath(path) ?? path
+    if (isFile(real)) return [path, ...aroundScript(real, home)]
+    return isMixed(real, home) ? [] : [path, ...aroundScript(join(real, 'package.json'), home)]
+  })
+  const paths = [...ofProgram(launch.program, launch.env.PATH, home), ...scripts]
+  return { paths, needsCwd: named.some((arg) => !isAbsolute(arg)) }
+}

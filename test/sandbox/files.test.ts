@@ -1,0 +1,112 @@
+import { once } from 'node:events'
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { scratchFolder } from '#test/support/scratch.ts'
+import { scopeIn } from '#test/support/servers.ts'
+import { plant, sandboxScene } from './scene.ts'
+
+const FAILED = /^failed/
+
+async function listenAt(path: string) {
+  const server = createServer((socket) => socket.end('reached'))
+  await once(server.listen(path), 'listening')
+  onTestFinished(() => void server.close())
+  return path
+}
+
+describe.runIf(process.platform === 'linux')('the files of a sandboxed server', () => {
+  test('it has its project and the folders given, and nothing else of the person', async () => {
+    const { engine, home, project, script, key, add } = await sandboxScene()
+    const notes = plant(join(home, 'notes/today.txt'))
+    const elsewhere = plant(join(scratchFolder(), 'file'))
+    mkdirSync(join(home, 'notes/out'))
+    symlinkSync(join(home, 'notes'), join(home, 'shortcut'))
+    const { text } = await add({ read: [join(home, 'shortcut')], write: [join(home, 'notes/out')] }, { args: [key] })
+
+    for (const path of [key, elsewhere, engine.host.places.settings, '/etc/shadow'])
+      expect(await text('read', { path }), path).toMatch(/^(failed|$)/)
+    const outside = [join(home, 'new'), join(engine.folder, 'new'), notes, script, elsewhere, '/etc/new', '/var/new']
+    for (const path of outside) expect(await text('write', { path }), path).toMatch(FAILED)
+    expect(await text('run', { line: 'ls -A /run' })).toBe('')
+    expect(await text('read', { path: join(home, 'shortcut/today.txt') })).toBe('planted')
+    expect(readdirSync(project)).toEqual([])
+    for (const path of [join(project, 'made'), join(home, 'notes/out/made')]) {
+      expect(await text('write', { path })).toBe('ok')
+      expect(readFileSync(path, 'utf8')).toBe('written')
+    }
+  })
+
+  test('given the whole home, it still has no data folder, no socket, and no say over what others run', async () => {
+    const { engine, home, project, key, add } = await sandboxScene()
+    const agentSocket = await listenAt(join(home, 'agent.sock'))
+    const guarded = ['.cursor/mcp.json', '.config/Code/User/mcp.json', '.bashrc'].map((name) => plant(join(home, name)))
+    guarded.push(plant(join(project, '.mcp.json')), plant(join(project, '.git/hooks/pre-commit')))
+    const other = await add()
+    const otherHome = (await other.about()).env.HOME
+    const { text } = await add({ write: [home] })
+
+    expect(await text('read', { path: key })).toBe('planted')
+    expect(await text('write', { path: join(home, 'new') })).toBe('ok')
+    expect(await text('list', { path: engine.folder })).toBe('sandboxes')
+    expect(await text('list', { path: otherHome })).toMatch(FAILED)
+    expect(await text('connect', { path: agentSocket })).toMatch(FAILED)
+    for (const path of [...guarded, engine.host.places.launcher])
+      expect(await text('write', { path }), path).toMatch(FAILED)
+    for (const path of [engine.folder, join(project, '.git'), join(home, '.config')])
+      expect(await text('run', { line: `mv "${path}" "${path}.moved"` }), path).toMatch(FAILED)
+  })
+
+  test('its private home outlasts a restart, and goes with the connection', async () => {
+    const { engine, home, add } = await sandboxScene()
+    const { id, text, about, change } = await add({}, { cwd: undefined })
+    const { env, cwd } = await about()
+    expect(cwd).toBe(env.HOME)
+    expect(await text('write', { path: 'kept' })).toBe('ok')
+
+    const notes = plant(join(home, 'notes/today.txt'))
+    change(({ sandbox }) => sandbox.read.push(notes))
+    expect(await text('read', { path: notes })).toBe('planted')
+    expect(await text('read', { path: join(env.HOME, 'kept') })).toBe('written')
+    await engine.connections.remove(id)
+    await expect.poll(() => existsSync(env.HOME)).toBe(false)
+  })
+
+  test('each run has its own project, and the home folder is none', async () => {
+    const { home, project, key, add } = await sandboxScene()
+    const file = plant(join(project, 'file'))
+    const { text } = await add({}, { cwd: undefined }, { sharing: 'run' })
+    const [inProject, inHome] = [{ scope: scopeIn(project) }, { scope: scopeIn(home) }]
+    expect(await text('read', { path: 'file' }, inProject)).toBe('planted')
+    for (const path of [file, key]) expect(await text('read', { path }, inHome)).toMatch(FAILED)
+  })
+
+  test('a link that it leaves in place of a given folder shows it nothing at its next start', async () => {
+    const { engine, project, key, add } = await sandboxScene()
+    mkdirSync(join(project, 'out'))
+    const { id, text } = await add({ write: [join(project, 'out')] })
+    expect(await text('run', { line: 'rmdir out && ln -s ../.ssh out' })).toBe('')
+    await engine.pool.stop(id)
+    expect(await text('read', { path: key })).toMatch(FAILED)
+  })
+
+  test('a program under the home folder comes with its interpreter and its libraries, and without their neighbours', async () => {
+    const { home, script, add } = await sandboxScene()
+    const runtime = join(home, '.runtimes/v1')
+    plant(join(runtime, 'lib/start.sh'), `exec "${process.execPath}" "$@"`)
+    plant(join(runtime, 'bin/js'), `#!/bin/sh\n. ${runtime}/lib/start.sh`, 0o755)
+    const modules = join(home, 'tools/node_modules')
+    plant(join(modules, 'library/index.js'), '')
+    const source = `#!/usr/bin/env js\nimport 'library'\n${readFileSync(script, 'utf8')}`
+    mkdirSync(join(home, '.local/bin'), { recursive: true })
+    symlinkSync(plant(join(modules, 'server/main.mjs'), source, 0o755), join(home, '.local/bin/server'))
+    const neighbours = ['.runtimes/v1/credentials', 'tools/.env', '.local/share/token'].map((name) =>
+      plant(join(home, name)),
+    )
+    const env = { PATH: `${home}/.local/bin:${runtime}/bin:/usr/bin:/bin` }
+    const { text } = await add({ read: [join(process.execPath, '..')] }, { command: 'server', env })
+    expect(await text('list', { path: modules })).toBe('library server')
+    for (const path of neighbours) expect(await text('read', { path }), path).toMatch(FAILED)
+  })
+})
