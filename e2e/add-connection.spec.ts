@@ -91,7 +91,7 @@ test('the registry is searched only on request, makes a form, and says when it i
   expect(await seriousFaults(page)).toEqual([])
   await page.keyboard.press('Enter')
   const consent = page.getByRole('dialog', { name: 'Run this command?' })
-  await expect(consent).toContainText('npx -y db@1.4.2')
+  await expect(consent).toContainText(/in a sandbox.*npx -y db@1\.4\.2/)
   await consent.getByRole('button', { name: 'Cancel' }).click()
   await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click()
 

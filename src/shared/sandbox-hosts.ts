@@ -13,8 +13,8 @@ export function hostEntryOf(typed: string): string | null {
   const [, star = '', given = '', port] = TYPED.exec(isBareIpv6 ? `[${text}]` : text) ?? []
   const name = URL.parse(`http://${given}`)?.hostname.replace(/\.$/, '') ?? ''
   if (!NAME.test(name) || name.length > 253) return null
-  // A URL reads "8080" as an address, which nobody means.
-  if (/^\d+$/.test(given)) return null
+  // A URL reads "8080" as an address, and a range such as "10.0.0.0/8" as one address. Nobody means that.
+  if (/^\d+$/.test(given) || /^[\d.]+\/\d+$/.test(text)) return null
   if (star && !/\.[^.]*[a-z][^.]*$/.test(name)) return null
   if (port === undefined) return star + name
   return Number(port) >= 1 && Number(port) <= 65_535 ? `${star}${name}:${Number(port)}` : null

@@ -13,6 +13,23 @@ export const Sandbox = z.object({
 })
 export type Sandbox = z.infer<typeof Sandbox>
 
+/** Something that a sandbox kept from its server. `target` is as it would stand in `hosts`, `read` or `write`. */
+export const BlockedAccess = z.object({
+  kind: z.enum(['host', 'read', 'write']),
+  target: z.string(),
+  count: z.number(),
+  at: z.number(),
+  /** False for what no setting opens, such as Patchbay's own port and data. */
+  canAllow: z.boolean(),
+})
+export type BlockedAccess = z.infer<typeof BlockedAccess>
+
+/** A server may change its own working folder, unless the sandbox lists that one as read-only. */
+export function withWorkingFolder(sandbox: Sandbox, folder: string | undefined): Sandbox {
+  const isListed = folder === undefined || [...sandbox.read, ...sandbox.write].includes(folder)
+  return isListed ? sandbox : { ...sandbox, write: [...sandbox.write, folder] }
+}
+
 export const NETWORK_WORDS = { none: 'None', hosts: 'Accepted hosts. A new one asks.', any: 'Any host, without asking' }
 
 /** A sandbox in words, for prompts, reviews and the terminal. */
@@ -23,4 +40,33 @@ export function sandboxLines({ read, write, network, hosts }: Sandbox): { label:
     { label: 'Network', value: NETWORK_WORDS[network] },
     ...(network === 'hosts' ? hosts : []).map((value) => ({ label: 'Host', value })),
   ]
+}
+
+export const NEW_SANDBOX: Sandbox = { read: [], write: [], network: 'hosts', hosts: [] }
+
+/** One step, so that it never undoes what a prompt or another step changed in the meantime. */
+export const SandboxEdit = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['read', 'write', 'host', 'remove-path', 'remove-host']), target: z.string() }),
+  z.object({ kind: z.literal('network'), network: Sandbox.shape.network.unwrap() }),
+])
+export type SandboxEdit = z.infer<typeof SandboxEdit>
+
+export function withEdit(sandbox: Sandbox, edit: SandboxEdit): Sandbox {
+  if (edit.kind === 'network') return { ...sandbox, network: edit.network }
+  const { kind, target } = edit
+  const without = (list: string[]) => list.filter((each) => each !== target)
+  if (kind === 'remove-host') return { ...sandbox, hosts: without(sandbox.hosts) }
+  // Allowing one host must not bring back those that were accepted before the network was taken away.
+  if (kind === 'host' && sandbox.network === 'none') return { ...sandbox, network: 'hosts', hosts: [target] }
+  if (kind === 'host') return { ...sandbox, hosts: [...sandbox.hosts, target] }
+  const others = { ...sandbox, read: without(sandbox.read), write: without(sandbox.write) }
+  return kind === 'remove-path' ? others : { ...others, [kind]: [...others[kind], target] }
+}
+
+export const NO_CONTAINERS =
+  'A container is started by Docker or Podman, outside any sandbox of Patchbay’s, and a sandbox keeps them out of ' +
+  'reach. The container’s own options decide what it sees.'
+
+export function isContainerEngine(command: string): boolean {
+  return /(?:^|[/\\])(?:docker|podman|nerdctl|finch)(?:\.exe)?$/i.test(command)
 }

@@ -6,7 +6,7 @@ import { BundleAbout } from './bundle.ts'
 import { Health, Sharing, TransportView } from './connection.ts'
 import { Preferences } from './preferences.ts'
 import { ListedPrompt, MissedCall } from './prompt.ts'
-import { Sandbox } from './sandbox.ts'
+import { BlockedAccess, Sandbox } from './sandbox.ts'
 import { SignIn, VaultState } from './sign-in.ts'
 
 export const ConnectionView = z.object({
@@ -24,6 +24,10 @@ export const ConnectionView = z.object({
   bundle: z.object({ about: BundleAbout }).optional(),
   /** A local server starts confined to this, or not at all. */
   sandbox: Sandbox.optional(),
+  /** Its working folder, if a sandbox is given that too. */
+  workingFolder: z.string().optional(),
+  /** What its sandbox kept from it since Patchbay started, newest first. */
+  blocked: z.array(BlockedAccess).optional(),
   enabled: z.boolean(),
   everyone: z.boolean(),
   alwaysAsk: z.boolean(),

@@ -7,6 +7,7 @@ import { addConnectionCommands } from './commands/connections.ts'
 import { addMoveCommands } from './commands/move.ts'
 import { addPolicyCommands } from './commands/policy.ts'
 import { addPrivateCommand } from './commands/private.ts'
+import { addSandboxCommand } from './commands/sandbox.ts'
 import { addServeCommands, openApp } from './commands/serve.ts'
 import { addTraceCommand } from './commands/trace.ts'
 import { say } from './output.ts'
@@ -34,6 +35,7 @@ function buildProgram(): Command {
   addClientCommands(program, agent)
   addMoveCommands(agent)
   addPrivateCommand(program)
+  addSandboxCommand(program)
   addTraceCommand(program)
   return program
 }

@@ -3,6 +3,7 @@ import type { AgentView } from '#shared/agent.ts'
 import type { AppState, ConnectionView, GatewayState, UnreadableRecord } from '#shared/state.ts'
 import type { ToolView } from '#shared/tool.ts'
 import { askerFor } from './agents/own-entries.ts'
+import { workingFolderOf } from './connections/sandbox-check.ts'
 import type { Agent, Connection } from './storage/records.ts'
 import { toolViews } from './policy/tool-views.ts'
 import { hasLostSecrets } from './pool/missing-parts.ts'
@@ -30,9 +31,12 @@ function countTools({ pins }: Core, connection: Connection, tools: ToolView[]): 
 export function connectionView(core: Core, connection: Connection): ConnectionView {
   const { secrets: _secrets, modes: _modes, ...shown } = connection
   const { views, revision } = toolViews(core, connection)
+  const workingFolder = workingFolderOf(connection, core.host)
   return {
     ...shown,
     private: connection.private ?? false,
+    ...(workingFolder && { workingFolder }),
+    ...(connection.sandbox && { blocked: core.sandboxes.blocked(connection.id) }),
     ...countTools(core, connection, views),
     health: core.pool.health(connection),
     secretsLost: hasLostSecrets(connection, core.vault),

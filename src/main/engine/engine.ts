@@ -7,6 +7,7 @@ import { discoveryActions } from './actions/discovery.ts'
 import { lossActions } from './actions/losses.ts'
 import { moveActions } from './actions/move.ts'
 import { policyActions } from './actions/policy.ts'
+import { sandboxActions } from './actions/sandbox.ts'
 import { signInActions } from './actions/sign-in.ts'
 import { traceActions } from './actions/trace.ts'
 import { appState } from './app-state.ts'
@@ -46,6 +47,7 @@ export async function beginEngine(host: Host, limits: Partial<Limits> = {}) {
     actions: {
       ...connectionActions(core),
       ...bundleActions(),
+      ...sandboxActions(core),
       ...signInActions(core),
       ...policyActions(core),
       ...traceActions(core),

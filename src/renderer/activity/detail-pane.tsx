@@ -2,8 +2,8 @@
 import { X } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import type { DetailedRow, TraceEntry } from '#shared/trace.ts'
-import { navigate, request, useAppState } from '../state.ts'
-import { IconButton } from '../ui/button.tsx'
+import { navigate, request, routeTo, useAppState } from '../state.ts'
+import { Button, IconButton } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-field.tsx'
 import { FailureNotice, Notice } from '../ui/notice.tsx'
 import { LongText, OutsideText } from '../ui/outside-text.tsx'
@@ -11,7 +11,7 @@ import { BodyView } from './body-view.tsx'
 import { useTraceQuery } from './watch-trace.ts'
 import { LinkedRows } from './linked-rows.tsx'
 import { LIST_ID } from './row-list.tsx'
-import { AgentName, durationOf, KINDS, OUTCOMES, OutcomeStatus, titleOf } from './row-cells.tsx'
+import { AgentName, durationOf, KINDS, OUTCOMES, OutcomeStatus, titleOf, wasBlocked } from './row-cells.tsx'
 import { TryAgain } from './try-again.tsx'
 import { showOnly } from './view.ts'
 
@@ -52,6 +52,15 @@ function FlowNotice({ entry: { flow, connectionName, allowedBy, outcome } }: { e
     <Notice tone="warning">
       <OutsideText text={allowedBy ? `Was allowed to send ${what}.` : unsent} />
     </Notice>
+  )
+}
+
+function ToSandbox({ entry }: { entry: TraceEntry }) {
+  const connection = useAppState(({ connections }) => connections.find(({ id }) => id === entry.connectionId))
+  if (!connection || !wasBlocked(entry)) return null
+  const open = () => navigate(routeTo('connections', connection.id, 'sandbox'))
+  return (
+    <Notice actions={<Button onClick={open}>See sandbox</Button>}>If the server needs this, allow it there.</Notice>
   )
 }
 
@@ -103,6 +112,7 @@ function Entry({ entry }: { entry: DetailedRow }) {
           <LongText text={entry.message} />
         </Notice>
       )}
+      <ToSandbox entry={entry} />
       <TryAgain entry={entry} />
       <BodyView
         title={entry.summary ? 'Details' : 'Arguments'}
@@ -162,7 +172,9 @@ export function DetailPane({ id }: { id: number }) {
     <aside ref={pane} className="activity-detail card" aria-label="Details" tabIndex={-1}>
       <header className="row">
         <h2 className="grow truncate">
-          {entry && <OutsideText text={entry.summary ? KINDS[entry.kind] : titleOf(entry)} />}
+          {entry && (
+            <OutsideText text={wasBlocked(entry) ? 'Sandbox' : entry.summary ? KINDS[entry.kind] : titleOf(entry)} />
+          )}
         </h2>
         {entry && <CopyButton label="row" value={JSON.stringify({ ...entry, previews: undefined }, null, 2)} />}
         <IconButton size="small" icon={X} label="Close details" onClick={close} />

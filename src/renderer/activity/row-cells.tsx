@@ -62,7 +62,14 @@ export function titleOf({ kind, tool, summary }: TraceSummary): string {
   return kind === 'script' ? KINDS.script : shorten(summary ?? tool ?? '', 300)
 }
 
-export function OutcomeStatus({ row: { outcome, allowedBy, kind } }: { row: TraceSummary }) {
+/** The only notes that end as `not_allowed` are those of a sandbox. */
+export function wasBlocked({ kind, outcome }: TraceSummary): boolean {
+  return kind === 'settings' && outcome === 'not_allowed'
+}
+
+export function OutcomeStatus({ row }: { row: TraceSummary }) {
+  const { outcome, allowedBy, kind } = row
+  if (wasBlocked(row)) return <Status tone="warning">Blocked</Status>
   if (outcome) return <Status tone={OUTCOMES[outcome].tone}>{OUTCOMES[outcome].label}</Status>
   return (
     <Status tone="accent" busy>
@@ -85,7 +92,7 @@ export function RowCells({ row, nested }: { row: ListedRow; nested?: boolean }) 
         {timeOf(row.at)}
       </time>
       <span className="activity-what row" data-nested={nested || undefined}>
-        <span className={isCall ? 'activity-tool truncate' : 'truncate muted'}>
+        <span className={isCall ? 'activity-tool truncate' : wasBlocked(row) ? 'truncate' : 'truncate muted'}>
           <OutsideText text={titleOf(row)} />
         </span>
         {row.argumentsLine !== '' && (

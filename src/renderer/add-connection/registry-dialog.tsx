@@ -4,6 +4,7 @@ import { useState } from 'react'
 import { suggestsPrivate } from '#shared/flow.ts'
 import { draftOf, type RegistryEntry, type RegistryField, unfinishedDraftOf } from '#shared/registry.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
+import { useSandboxChoice } from '../connections/sandbox/sandbox-choice.tsx'
 import { useMarks } from '../connections/use-marks.ts'
 import { send } from '../requests.ts'
 import { Button } from '../ui/button.tsx'
@@ -48,6 +49,12 @@ export function RegistryDialog({ entry, onClose }: { entry: RegistryEntry; onClo
   const values = option?.fields.map(({ initial }, index) => typed[`${way}.${index}`] ?? initial) ?? []
   const unfinished = option && unfinishedDraftOf('', option, values)
   const { marks, word, say } = useMarks(unfinished)
+  // Only what the person typed gives a folder. The entry's own text could name any.
+  const words = values.flatMap((value, index) => {
+    const field = option?.fields[index]
+    return field?.secret || value === field?.initial ? [] : value.split('\n')
+  })
+  const { choice, sandboxToSave } = useSandboxChoice(unfinished?.transport, { startsOn: true, words })
   if (!option) return null
   const ways = entry.options.map(({ label }, index) => ({ value: String(index), label: spellOut(label) }))
   const { link } = entry
@@ -62,7 +69,14 @@ export function RegistryDialog({ entry, onClose }: { entry: RegistryEntry; onClo
       suggestedName={entry.title}
       suggestedPrivate={unfinished !== undefined && suggestsPrivate(unfinished.transport)}
       shows={(field) => /^\d+$/.test(field)}
-      onAdd={async (chosen) => addConnection({ ...draftOf(chosen.name, option, values), ...chosen, marks: word })}
+      onAdd={async (chosen) =>
+        addConnection({
+          ...draftOf(chosen.name, option, values),
+          ...chosen,
+          marks: word,
+          sandbox: await sandboxToSave(),
+        })
+      }
       onClose={onClose}
     >
       {(errors) => (
@@ -102,6 +116,7 @@ export function RegistryDialog({ entry, onClose }: { entry: RegistryEntry; onClo
               <ValueMarks marks={marks} onChange={say} />
             </details>
           )}
+          {choice}
           {link && (
             <div>
               <Button

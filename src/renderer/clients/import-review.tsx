@@ -2,6 +2,7 @@
 import { useId, useRef, useState } from 'react'
 import type { Imported, ImportPlan, ImportServer, SecretMarks } from '#shared/contract/clients.ts'
 import { PrivateChoice } from '../connections/private-choice.tsx'
+import { SandboxChoice } from '../connections/sandbox/sandbox-choice.tsx'
 import { SaveFailure } from '../connections/save-failure.tsx'
 import { useAction } from '../requests.ts'
 import { request } from '../state.ts'
@@ -23,6 +24,7 @@ interface Choice {
   values: Values
   /** Left out, as suggested. */
   private?: boolean
+  confined?: boolean
   allowHttp?: boolean
 }
 
@@ -87,6 +89,13 @@ function ServerRow({ server, whose, choice, tried, secret, onChange, onMark }: R
                 onChange={onMark}
               />
             </details>
+          )}
+          {server.sandboxOffer && (
+            <SandboxChoice
+              checked={choice.confined ?? false}
+              sandbox={server.sandboxOffer}
+              onChange={(confined) => onChange({ ...choice, confined })}
+            />
           )}
           {!server.existing && (
             <PrivateChoice
@@ -155,6 +164,7 @@ export function ImportReview({ plan: firstPlan, replan, onImported, onBack, onCl
       key: server.key,
       values: choiceOf(server).values,
       private: choiceOf(server).private ?? server.suggestsPrivate,
+      sandbox: (choiceOf(server).confined && server.sandboxOffer) || undefined,
       allowHttp: choiceOf(server).allowHttp,
     }))
     run(async () => onImported(plan.id, await request('imports.apply', { plan: plan.id, servers, everyone })))
@@ -166,7 +176,7 @@ export function ImportReview({ plan: firstPlan, replan, onImported, onBack, onCl
       title="Import servers"
       description={
         commands > 0 &&
-        `${commands === 1 ? 'The command below runs' : 'The commands below run'} on this computer with your permissions. Import only what you trust.`
+        `${commands === 1 ? 'The command below runs' : 'The commands below run'} on this computer with your permissions, unless you choose a sandbox. Import only what you trust.`
       }
       onClose={onClose}
       footer={

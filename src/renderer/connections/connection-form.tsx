@@ -9,6 +9,7 @@ import { Field, Input, Segments } from '../ui/field.tsx'
 import { Form } from '../ui/form.tsx'
 import { draftFrom, type FormValues, type Initial, valuesOf } from './form-values.ts'
 import { PrivateChoice } from './private-choice.tsx'
+import { useSandboxChoice } from './sandbox/sandbox-choice.tsx'
 import { SaveFailure } from './save-failure.tsx'
 import { saveWithConsent } from './save-with-consent.tsx'
 import { type FieldsProps, FolderFields, LocalFields, RemoteFields } from './transport-fields.tsx'
@@ -54,9 +55,13 @@ export function ConnectionForm({ initial = {}, submitLabel, onSaved, onCancel }:
   const draft = draftFrom(values, initial)
   const { marks, word, say } = useMarks(draft)
   const [ticked, setTicked] = useState<boolean>()
-  // A saved connection has a switch of its own for this.
+  // A saved connection has switches of its own for these two.
   const isPrivate = initial.id ? undefined : (ticked ?? suggestsPrivate(draft.transport))
-  const save = () => run(async () => onSaved(await saveWithConsent({ ...draft, marks: word, private: isPrivate })))
+  const { choice, sandboxToSave } = useSandboxChoice(initial.id ? undefined : draft.transport, { startsOn: false })
+  const save = () =>
+    run(async () =>
+      onSaved(await saveWithConsent({ ...draft, marks: word, private: isPrivate, sandbox: await sandboxToSave() })),
+    )
   const Fields = FIELDS[values.kind]
 
   return (
@@ -76,6 +81,7 @@ export function ConnectionForm({ initial = {}, submitLabel, onSaved, onCancel }:
         <Input placeholder="Linear · work" value={values.name} onChange={(name) => change({ name })} />
       </Field>
       <Fields values={values} change={change} errorAt={errorAt} saved={saved} marks={marks} say={say} />
+      {choice}
       {isPrivate !== undefined && <PrivateChoice checked={isPrivate} onChange={setTicked} />}
       {(refusals.length === 0 || refusals.some(([at]) => !HAS_FIELD.test(at))) && (
         <SaveFailure failure={failure} onRetry={save} />

@@ -25,6 +25,9 @@ import { ExceptionsNotice } from './exceptions-notice.tsx'
 import { OutputTab } from './output-tab.tsx'
 import { PRIVATE_MEANS } from './private-choice.tsx'
 import { ProblemNotices } from './problem-notices.tsx'
+import { BlockedNotice } from './sandbox/blocked.tsx'
+import { SANDBOX_MEANS } from './sandbox/sandbox-summary.tsx'
+import { SandboxTab } from './sandbox/sandbox-tab.tsx'
 import { SettingsTab } from './settings-tab.tsx'
 import { ToolsTab } from './tools-tab.tsx'
 import { TryIt } from './try-it.tsx'
@@ -89,6 +92,7 @@ function Summary({ connection }: { connection: ConnectionView }) {
       <ConnectionStatus brief connection={connection} />
       {onlyIn && <OutsideText text={`In ${onlyIn} only`} />}
       {connection.private && <Badge title={PRIVATE_MEANS}>Private</Badge>}
+      {connection.sandbox && <Badge title={SANDBOX_MEANS}>Sandboxed</Badge>}
       {signIn.state === 'signed_in' && signIn.issuer && (
         <span title={signIn.scopes.length > 0 ? `Scopes: ${signIn.scopes.join(', ')}` : undefined}>
           Signed in at <OutsideText text={URL.parse(signIn.issuer)?.host ?? signIn.issuer} />
@@ -103,6 +107,7 @@ function Summary({ connection }: { connection: ConnectionView }) {
 
 function ConnectionPage({ connection, tab }: { connection: ConnectionView; tab: string | undefined }) {
   const { id } = connection
+  const sandbox = { value: 'sandbox', label: 'Sandbox', content: <SandboxTab connection={connection} /> }
   const output = { value: 'output', label: 'Server output', content: <OutputTab id={id} /> }
   return (
     <Page
@@ -114,6 +119,7 @@ function ConnectionPage({ connection, tab }: { connection: ConnectionView; tab: 
     >
       {connection.bundle && <BundleNotice connection={connection} />}
       <ProblemNotices connection={connection} tab={tab} />
+      {tab !== 'sandbox' && <BlockedNotice connection={connection} />}
       <ExceptionsNotice transport={connection.transport} />
       <Tabs
         label="Connection"
@@ -122,6 +128,7 @@ function ConnectionPage({ connection, tab }: { connection: ConnectionView; tab: 
         tabs={[
           { value: 'tools', label: 'Tools', content: <ToolsTab connection={connection} /> },
           { value: 'access', label: 'Access', content: <AccessTab connection={connection} /> },
+          ...(connection.transport.kind === 'stdio' ? [sandbox] : []),
           { value: 'calls', label: 'Recent calls', content: <RecentCalls connectionId={id} /> },
           { value: 'settings', label: 'Settings', content: <SettingsTab connection={connection} />, keep: true },
           ...(connection.transport.kind === 'http' ? [] : [output]),

@@ -15,7 +15,7 @@ interface Props {
 }
 
 /** Another try may fail in the same way, and the one line that is quoted may not tell all. */
-function OtherWays({ connection: { id, health, transport }, tab }: Props) {
+function OtherWays({ connection: { id, health, transport, sandbox, blocked }, tab }: Props) {
   if (health.remedy !== 'retry' && health.remedy !== 'edit') return null
   const link = (to: string, label: string) =>
     tab !== to && (
@@ -25,6 +25,7 @@ function OtherWays({ connection: { id, health, transport }, tab }: Props) {
     )
   return (
     <>
+      {sandbox && !blocked?.length && link('sandbox', 'See sandbox')}
       {transport.kind === 'stdio' && health.message?.endsWith(')') && link('output', 'See output')}
       {health.remedy === 'retry' && link('settings', 'Edit')}
     </>

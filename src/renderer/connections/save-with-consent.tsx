@@ -5,6 +5,7 @@ import { plainHttpWarning } from '#shared/exceptions.ts'
 import { request } from '../state.ts'
 import { confirm } from '../ui/confirm.tsx'
 import { OutsideText } from '../ui/outside-text.tsx'
+import { SandboxSummary } from './sandbox/sandbox-summary.tsx'
 
 async function agreeTo(confirmation: Parameters<typeof confirm>[0]): Promise<void> {
   if (!(await confirm(confirmation))) throw new Failure('cancelled', 'The connection was not saved.')
@@ -31,7 +32,7 @@ async function checked(draft: ConnectionDraftInput) {
 
 /** Answers with the connection's id. Throws a `cancelled` Failure if the person says no. */
 export async function saveWithConsent(given: ConnectionDraftInput): Promise<string> {
-  const { draft, commands, endsSignIn } = await checked(given)
+  const { draft, commands, endsSignIn, sandbox } = await checked(given)
   if (endsSignIn)
     await agreeTo({
       title: 'Save, and end the sign-in?',
@@ -42,12 +43,17 @@ export async function saveWithConsent(given: ConnectionDraftInput): Promise<stri
   if (commands.length > 0)
     await agreeTo({
       title: 'Run this command?',
-      description: 'It runs on this computer with your permissions. Go on only if you trust where it came from.',
-      body: commands.map((command) => (
-        <p key={command} className="code-block">
-          <OutsideText text={command} />
-        </p>
-      )),
+      description: `It runs on this computer ${sandbox ? 'in a sandbox' : 'with your permissions'}. Go on only if you trust where it came from.`,
+      body: (
+        <>
+          {commands.map((command) => (
+            <p key={command} className="code-block">
+              <OutsideText text={command} />
+            </p>
+          ))}
+          {sandbox && <SandboxSummary id={draft.id} sandbox={sandbox} />}
+        </>
+      ),
       action: 'Run and save',
     })
   const { id } = await request('connections.save', draft)

@@ -36,7 +36,14 @@ export const useDraft = create<Draft>(() => EMPTY)
 /** After a move. What was typed for a server that did not move is kept for the next try. */
 export function forgetDraft(moved: string[]): void {
   const kept = Object.entries(useDraft.getState().values).filter(([key]) => !moved.includes(key))
-  useDraft.setState({ values: Object.fromEntries(kept), asks: {}, leaveOut: [], private: {}, allowHttp: [] })
+  useDraft.setState({
+    values: Object.fromEntries(kept),
+    asks: {},
+    leaveOut: [],
+    private: {},
+    sandbox: [],
+    allowHttp: [],
+  })
 }
 
 /** With `only`, the other agents are listed unticked. */

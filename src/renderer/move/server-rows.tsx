@@ -3,6 +3,7 @@ import type { MoveServer, ServerTools } from '#shared/contract/move.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
 import { DetailList } from '../clients/server-details.tsx'
 import { PRIVATE_MEANS } from '../connections/private-choice.tsx'
+import { SANDBOX_MEANS, SandboxSummary } from '../connections/sandbox/sandbox-summary.tsx'
 import { Checkbox } from '../ui/field.tsx'
 import { OutsideText } from '../ui/outside-text.tsx'
 import { Section } from '../ui/page.tsx'
@@ -46,8 +47,8 @@ function Reads({ server: { key }, tools }: ServerProps) {
 }
 
 function Details({ server, tools }: ServerProps) {
-  const { secret } = useDraft()
-  const { key, target, details, values, stays } = server
+  const { secret, sandbox } = useDraft()
+  const { key, target, details, values, stays, sandboxOffer } = server
   const marks = values.map((mark) => ({ ...mark, secret: secret[key]?.[mark.id] ?? mark.secret }))
   return (
     <>
@@ -55,6 +56,7 @@ function Details({ server, tools }: ServerProps) {
         <OutsideText text={target} />
       </p>
       <DetailList details={details.filter(({ label }) => marks.length === 0 || !SHOWN_AS_MARKS.includes(label))} />
+      {sandboxOffer && sandbox?.includes(key) && <SandboxSummary sandbox={sandboxOffer} />}
       <ValueMarks
         marks={marks}
         onChange={(id, isSecret) =>
@@ -85,7 +87,7 @@ function Outlook({ server, tools }: ServerProps) {
 }
 
 function ServerRow({ server, tools, whose }: ServerProps & { whose: string }) {
-  const { leaveOut, private: ticked } = useDraft()
+  const { leaveOut, private: ticked, sandbox = [] } = useDraft()
   const { key, name, existing, values } = server
   const secrets = values.filter(({ secret }) => secret).length
   return (
@@ -103,6 +105,17 @@ function ServerRow({ server, tools, whose }: ServerProps & { whose: string }) {
       <span className="grow muted small">{whose}</span>
       {existing && <Badge>Already in Patchbay</Badge>}
       {secrets > 0 && <Badge tone="accent">{count(secrets, 'secret')}</Badge>}
+      {server.sandboxOffer && (
+        <span title={SANDBOX_MEANS}>
+          <Checkbox
+            checked={sandbox.includes(key)}
+            disabled={leaveOut.includes(key)}
+            onChange={(on) => useDraft.setState({ sandbox: toggled(sandbox, key, on) })}
+          >
+            <span className="small">Sandbox</span>
+          </Checkbox>
+        </span>
+      )}
       <span title={PRIVATE_MEANS}>
         <Checkbox
           checked={ticked?.[key] ?? server.private}

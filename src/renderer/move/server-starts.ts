@@ -5,7 +5,7 @@ import { messageOf } from '#shared/errors.ts'
 import { request } from '../state.ts'
 
 interface Start {
-  /** The typed values that it was started with. */
+  /** The typed values that it was started with, and whether it was confined. */
   values: string
   /** What its agents call it. */
   entries: string[]

@@ -26,7 +26,7 @@ export function useReview(offered: OfferedAgent[], paused: boolean) {
   const values = useAfterPause(draft.values)
   const { starts, running } = useStarts()
   useEffect(() => forgetStarts, [])
-  const valuesOf = (key: string) => JSON.stringify(values[key] ?? {})
+  const valuesOf = (key: string) => JSON.stringify([values[key] ?? {}, draft.sandbox?.includes(key) ?? false])
   const startOf = (key: string) => (starts[key]?.values === valuesOf(key) ? starts[key] : undefined)
   const toolsOf = ({ key }: MoveServer) => startOf(key)?.tools
 
@@ -40,6 +40,7 @@ export function useReview(offered: OfferedAgent[], paused: boolean) {
     values,
     secret: draft.secret,
     private: draft.private,
+    sandbox: draft.sandbox,
     allowHttp: draft.allowHttp,
   }
   const preview = usePreview('move.preview', choices)

@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { AgentId, ClientId } from '../agent.ts'
 import { ValueMark } from '../connection-draft.ts'
+import { Sandbox } from '../sandbox.ts'
 import { ById, Nothing, request } from './request.ts'
 
 export const ClientView = z.object({
@@ -86,6 +87,8 @@ export const ImportServer = z.object({
   switchesOn: z.boolean(),
   /** The review's tick. Nothing is private unless the choice says so. */
   suggestsPrivate: z.boolean(),
+  /** What it would be given in a sandbox. Null if none is on offer. */
+  sandboxOffer: Sandbox.nullable(),
   /** The warning for plain HTTP to a private address. Such a server is imported only with `allowHttp`. */
   plainHttp: z.string().nullable(),
   asks: z.array(Ask),
@@ -103,6 +106,7 @@ export const ImportChoice = z.object({
       key: z.string(),
       values: z.record(z.string(), z.string()).default({}),
       private: z.boolean().optional(),
+      sandbox: Sandbox.optional(),
       allowHttp: z.boolean().optional(),
     }),
   ),

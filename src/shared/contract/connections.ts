@@ -2,13 +2,14 @@
 import { z } from 'zod'
 import { ConnectionDraft, ValueMark } from '../connection-draft.ts'
 import { Health } from '../connection.ts'
+import { Sandbox } from '../sandbox.ts'
 import { ById, Nothing, request } from './request.ts'
 
 export const connectionRequests = {
   /** Checks a draft and saves nothing. `commands` are the command lines that saving it would run for the first time. */
   'connections.check': request(
     ConnectionDraft,
-    z.object({ commands: z.array(z.string()), endsSignIn: z.boolean().optional() }),
+    z.object({ commands: z.array(z.string()), endsSignIn: z.boolean().optional(), sandbox: Sandbox.optional() }),
   ),
   /** Which values of a draft, finished or not, would be secret. It never holds a saved secret. */
   'connections.marks': request(ConnectionDraft, z.array(ValueMark)),

@@ -10,12 +10,14 @@ import { discoveryRequests } from './discovery.ts'
 import { lossRequests } from './losses.ts'
 import { moveRequests } from './move.ts'
 import { policyRequests } from './policy.ts'
+import { sandboxRequests } from './sandbox.ts'
 import { signInRequests } from './sign-in.ts'
 import { traceRequests } from './trace.ts'
 
 const engineRequests = {
   ...connectionRequests,
   ...bundleRequests,
+  ...sandboxRequests,
   ...signInRequests,
   ...policyRequests,
   ...traceRequests,

@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { Asker, ClientId } from '../agent.ts'
 import { ValueMark } from '../connection-draft.ts'
+import { Sandbox } from '../sandbox.ts'
 import { Ask, Detail, Skipped } from './clients.ts'
 import { Nothing, request } from './request.ts'
 
@@ -18,6 +19,8 @@ export const MoveChoices = z.object({
   secret: byServer(z.record(z.string(), z.boolean())),
   /** Whether a server becomes private. Left out, it is as the plan suggests. */
   private: z.record(z.string(), z.boolean()).optional(),
+  /** The servers that get the sandbox that is offered. */
+  sandbox: z.array(z.string()).optional(),
   /** The servers to whose private address the person allows plain HTTP. */
   allowHttp: z.array(z.string()).optional(),
 })
@@ -42,6 +45,8 @@ export const MoveServer = z.object({
   existing: z.string().nullable(),
   /** The person's choice, or else what is suggested. */
   private: z.boolean(),
+  /** What it would be given in a sandbox. Null if none is on offer. */
+  sandboxOffer: Sandbox.nullable(),
   /** The warning for plain HTTP to a private address. Such a server moves only with `allowHttp`. */
   plainHttp: z.string().nullable(),
   /** Why it stays in its files, if it does. */

@@ -7,6 +7,7 @@ import { Sharing } from '#shared/connection.ts'
 import { valuesIn, wordsOf } from '../../engine/connections/draft-parts.ts'
 import { withMarks } from '../../engine/connections/marks.ts'
 import { fillFromStdin } from '../secret-input.ts'
+import { sandboxFlagIn, sandboxOptions, sandboxWishOf } from './sandbox.ts'
 
 const EXAMPLES = `
 A secret's value may be -, to read it from stdin.
@@ -17,11 +18,12 @@ Examples:
   patchbay add linear https://mcp.linear.app/mcp
   patchbay add docs https://mcp.example.com/mcp --header 'X-Api-Key: -'
   patchbay add notes --folder ~/notes
-  patchbay add memory --env DEBUG=1 -- npx -y @modelcontextprotocol/server-memory`
+  patchbay add memory --env DEBUG=1 -- npx -y @modelcontextprotocol/server-memory
+  patchbay add git --sandbox --write ~/shop --no-network -- mcp-server-git`
 
 const OAUTH_ONLY = ['scope', 'clientId', 'clientSecret', 'redirectHost', 'issuer', 'redirectUri', 'authParam'] as const
 const REMOTE_ONLY = ['header', 'tokenCommand', 'allowHttp', 'cert', 'key', ...OAUTH_ONLY] as const
-const LOCAL_ONLY = ['env', 'cwd'] as const
+const LOCAL_ONLY = ['env', 'cwd', 'sandbox'] as const
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/
 
@@ -61,6 +63,12 @@ export function declareAdd(program: Command) {
     .option('--plain <K>', 'this variable, header or argument is no secret; may be repeated', gather)
     .option('--secret <K>', 'this variable, header or argument is a secret; may be repeated', gather)
     .option('--cwd <dir>', 'the folder that the command starts in')
+    .option('--sandbox', 'confine the command to the folders and hosts that it is given')
+    .option('--no-sandbox', 'do not confine it')
+    .addOption(sandboxOptions.read())
+    .addOption(sandboxOptions.write())
+    .addOption(sandboxOptions.host())
+    .addOption(sandboxOptions.noNetwork())
     .option('--folder <dir>', 'serve the files of this folder, with the built-in server')
     .addOption(
       new Option('--sharing <sharing>', 'one server for all, for each project or for each run').choices(
@@ -176,8 +184,16 @@ async function local(add: Add, [program = '', ...words]: string[]): Promise<Conn
   }
 }
 
+function sandboxOf(add: Add): ConnectionDraftInput['sandbox'] {
+  if (add.opts().sandbox) return sandboxWishOf(add.opts())
+  const flag = sandboxFlagIn(add.opts())
+  if (flag) add.error(`error: ${flag} needs --sandbox. Without a sandbox, a server can reach all that you can.`)
+  return undefined
+}
+
 export async function draftFrom(add: Add, name: string, target: string[]): Promise<ConnectionDraftInput> {
   const { folder, sharing } = add.opts()
+  const sandbox = sandboxOf(add)
   const [url, ...more] = target
   if (folder !== undefined) {
     if (url !== undefined) add.error('error: --folder takes no URL or command')
@@ -185,7 +201,7 @@ export async function draftFrom(add: Add, name: string, target: string[]): Promi
     return { name, transport: { kind: 'folder', path: resolve(folder) } }
   }
   if (url !== undefined && process.argv.includes('--'))
-    return withWord(add, { name, sharing, transport: await local(add, target) })
+    return withWord(add, { name, sharing, sandbox, transport: await local(add, target) })
   if (url === undefined || more.length > 0) return add.error('error: give one URL, --folder DIR, or a command after --')
   return withWord(add, { name, sharing, transport: await remote(add, url) })
 }

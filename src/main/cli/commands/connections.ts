@@ -33,11 +33,11 @@ async function list({ json }: { json?: true }): Promise<void> {
   const connections = await send('list', {})
   if (json) return printJson(connections)
   if (connections.length === 0) return say('There are no connections yet. See `patchbay add --help`.')
-  const rows = connections.map(({ name, status, tools, held, target, message }) => [
+  const rows = connections.map(({ name, status, tools, held, target, message, sandbox }) => [
     name,
     status,
     held > 0 ? `${tools} (${held} held)` : String(tools),
-    target,
+    sandbox ? `${target} (sandboxed)` : target,
     message ?? '',
   ])
   printTable([['NAME', 'STATUS', 'TOOLS', 'TARGET', ''], ...rows])

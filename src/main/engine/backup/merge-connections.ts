@@ -79,7 +79,10 @@ export function mergeConnections(here: SettingsData, setup: Setup, options: Merg
       before && isMoved(here.agents, id) && !isMoved(setup.agents, saved.id) ? before : saved
     // A backup from before a connection was made private says nothing against that.
     const isPrivate = saved.private ?? before?.private
-    const after = Connection.parse({ ...saved, id, name, slug, secrets, sharing, followsAgent, private: isPrivate })
+    // Nor does one from before it was confined.
+    const sandbox = saved.transport.kind === 'stdio' ? (saved.sandbox ?? before?.sandbox) : undefined
+    const own = { id, name, slug, secrets, sharing, followsAgent, private: isPrivate, sandbox }
+    const after = Connection.parse({ ...saved, ...own })
     return { saved, before, after, withOtherSecrets, lacksSecrets: saved.needsSecrets && !saved.secretValues && !kept }
   })
 }

@@ -2,7 +2,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { RestorePreview } from '#shared/backup.ts'
 import { exceptionsOf } from '#shared/exceptions.ts'
+import { sandboxLines } from '#shared/sandbox.ts'
 import { newCommands } from '../connections/new-commands.ts'
+import { sandboxWarnings } from '../connections/sandbox-advice.ts'
+import { gainsOf } from '../connections/sandbox-change.ts'
+import { givenTo, pathProblem, type Surroundings } from '../connections/sandbox-check.ts'
 import type { Connection, StoredValue } from '../storage/records.ts'
 import type { SettingsData } from '../storage/settings-format.ts'
 import { describeAgent } from './agent-preview.ts'
@@ -42,6 +46,18 @@ function detailsOf(saved: SavedConnection) {
   ]
 }
 
+function sandboxDetailsOf({ before, after }: RestoredConnection, around: Surroundings) {
+  const sandbox = givenTo(after, around)
+  const gains = gainsOf(before && givenTo(before, around), sandbox)
+  if (!sandbox) return gains
+  return [
+    { label: 'Sandbox', value: 'On' },
+    ...sandboxLines(sandbox),
+    ...gains.map(({ label, value }) => ({ label: 'Wider than now', value: `${label}: ${value}` })),
+    ...lines('Warning', sandboxWarnings(sandbox, around)),
+  ]
+}
+
 function nameIn(items: readonly { id: string; name: string }[], wanted: string): string {
   return items.find(({ id }) => id === wanted)?.name ?? wanted
 }
@@ -71,16 +87,23 @@ export function keepsSignIn({ before, after, saved }: RestoredConnection): boole
   return isDeepStrictEqual(before?.transport, after.transport) && !saved.secretValues?.address.length
 }
 
-function toDoOf(restored: RestoredConnection): string[] {
+function toDoOf(restored: RestoredConnection, around: Surroundings): string[] {
   const { saved, lacksSecrets } = restored
+  const { read = [], write = [] } = saved.sandbox ?? {}
   return [
     ...(lacksSecrets ? ['Enter its secrets again.'] : []),
     ...(saved.signsIn && !keepsSignIn(restored) ? ['Sign in again.'] : []),
     ...problemsOf(saved).map(([, message]) => message),
+    ...[...read, ...write].flatMap((path) => pathProblem(path, around) ?? []),
   ]
 }
 
-export function describeRestore(here: SettingsData, backup: Backup, merged: Merged): Omit<RestorePreview, 'digest'> {
+export function describeRestore(
+  here: SettingsData,
+  backup: Backup,
+  merged: Merged,
+  around: Surroundings,
+): Omit<RestorePreview, 'digest'> {
   const { setup, ...about } = backup
   const preferences: Record<string, unknown> = here.preferences
   return {
@@ -90,10 +113,10 @@ export function describeRestore(here: SettingsData, backup: Backup, merged: Merg
       name: restored.after.name,
       otherSecretsIn: restored.withOtherSecrets?.name ?? null,
       effect: restored.before ? 'replace' : 'add',
-      details: detailsOf(restored.saved),
+      details: [...detailsOf(restored.saved), ...sandboxDetailsOf(restored, around)],
       access: accessOf(restored.after, merged.data),
       reads: restored.after.modes.filter(({ mode }) => mode === 'read' || mode === 'allow').map(({ tool }) => tool),
-      toDo: toDoOf(restored),
+      toDo: toDoOf(restored, around),
     })),
     agents: merged.agents.map((after) => {
       const before = here.agents.find(({ id }) => id === after.id)

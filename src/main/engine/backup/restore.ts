@@ -19,13 +19,13 @@ const DIGEST_KEY = randomBytes(32)
 /** `replace` is as in `MergeOptions`. */
 type Choice = Place & { replace?: string[] }
 
-function plan({ settings, vault }: Parts, backup: Backup, replace: string[] = []) {
+function plan({ host, settings, vault }: Parts, backup: Backup, replace: string[] = []) {
   const merged = merge(settings.current, backup.setup, {
     replace,
     secretsOf: ({ secrets }) => (secrets && vault.isOpen ? Secrets.safeParse(vault.get(secrets)).data : undefined),
     random: randomUUID,
   })
-  const shown = describeRestore(settings.current, backup, merged)
+  const shown = describeRestore(settings.current, backup, merged, host)
   const digest = createHmac('sha256', DIGEST_KEY)
     .update(JSON.stringify([backup, shown]))
     .digest('hex')

@@ -1,5 +1,6 @@
 // The set-up as a backup holds it, and the rules that it must meet before any of it is restored.
 import { z } from 'zod'
+import { hostEntryOf } from '#shared/sandbox-hosts.ts'
 import { Agent, Connection, Preferences, Project, StandingApproval, StoredConditions } from '../storage/records.ts'
 import { PinSet } from '../tools/pin-changes.ts'
 import { draftProblems } from '../connections/draft-check.ts'
@@ -52,6 +53,8 @@ export const Setup = z.object({
       for (const [field, message] of problemsOf(saved)) {
         if (!ON_DISK.test(field)) context.addIssue({ code: 'custom', path: field.split('.'), message })
       }
+      if (saved.sandbox?.hosts.some((host) => hostEntryOf(host) !== host))
+        context.addIssue({ code: 'custom', path: ['sandbox', 'hosts'], message: 'One is not a host.' })
     }),
     ({ id }) => id,
     ({ slug }) => slug,

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { ConnectionDraft, DraftTransport, ValueMark } from '#shared/connection-draft.ts'
 import { Failure } from '#shared/errors.ts'
 import { takenNames } from '#shared/free-name.ts'
+import type { Sandbox } from '#shared/sandbox.ts'
 import { MASK } from '#shared/trace.ts'
 import type { Host } from '../host.ts'
 import type { Endpoint, SignIns } from '../oauth/sign-ins.ts'
@@ -23,7 +24,7 @@ import { followVault, maskedByWordAlone, secretStrings } from './masking.ts'
 import { findConnection } from './names.ts'
 import { newCommands } from './new-commands.ts'
 import { noteSandbox } from './sandbox-change.ts'
-import { sandboxAfter } from './sandbox-check.ts'
+import { givenTo, sandboxAfter } from './sandbox-check.ts'
 import {
   isEmpty,
   joinTransport,
@@ -84,11 +85,16 @@ export class Connections {
   }
 
   /** `byPerson`: the draft comes from the window, and not from a command. */
-  check(draft: ConnectionDraft, byPerson = false): { commands: string[]; endsSignIn?: true } {
+  check(draft: ConnectionDraft, byPerson = false): { commands: string[]; endsSignIn?: true; sandbox?: Sandbox } {
     const { tidy, saved } = this.#checked(draft)
     const isNew = newCommands(tidy.transport, saved?.transport).length > 0
     const commands = isNew ? newCommands(judgedTransport(tidy, byPerson), undefined) : []
-    return { commands, ...(saved && this.#endsSignIn(tidy, saved) && { endsSignIn: true }) }
+    const sandbox = givenTo(tidy, this.#parts.host)
+    return {
+      commands,
+      ...(sandbox && { sandbox }),
+      ...(saved && this.#endsSignIn(tidy, saved) && { endsSignIn: true }),
+    }
   }
 
   /** For a form, whose draft may be unfinished. A saved value is never shown, only whether it is masked. */

@@ -24,21 +24,27 @@ function networkGains(before: Sandbox, after: Sandbox): Line[] {
   ]
 }
 
+/** The innermost folder decides. Links are followed, since the server may have put one inside a folder that it has. */
+function rightTo(path: string, sandbox: Sandbox): 'read' | 'write' | undefined {
+  const around = (['read', 'write'] as const)
+    .flatMap((right) => sandbox[right].map((folder) => ({ right, folder: realFolder(folder) })))
+    .filter(({ folder }) => isWithin(folder, realFolder(path)))
+  return around.toSorted((a, b) => a.folder.length - b.folder.length).at(-1)?.right
+}
+
 /** What a server can reach with `after` and could not with `before`. No sandbox reaches everything. */
 export function gainsOf(before: Sandbox | undefined, after: Sandbox | undefined): Line[] {
   if (!before) return []
   if (!after) return [{ label: 'Sandbox', value: 'Off. The server can reach all that you can.' }]
-  // A link inside a given folder may lead anywhere, and the server itself may have put it there.
-  const beyond = (had: string[], label: string) => (path: string) => {
+  const line = (label: string) => (path: string) => {
     const real = realFolder(path)
-    if (had.some((folder) => isWithin(realFolder(folder), real))) return []
     return { label, value: real === path ? path : `${path}, which leads to ${real}` }
   }
-  return [
-    ...after.read.flatMap(beyond([...before.read, ...before.write], 'Reads')),
-    ...after.write.flatMap(beyond(before.write, 'Reads and writes')),
-    ...networkGains(before, after),
-  ]
+  const read = after.read.filter((path) => !rightTo(path, before))
+  const written = [...new Set([...after.write, ...before.read])].filter(
+    (path) => rightTo(path, after) === 'write' && rightTo(path, before) !== 'write',
+  )
+  return [...read.map(line('Reads')), ...written.map(line('Reads and writes')), ...networkGains(before, after)]
 }
 
 /** Says nothing if the sandbox is as it was. */

@@ -1,11 +1,12 @@
 // Checks what a sandbox is to be given, and brings its folders and hosts into one spelling.
 import { realpathSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, sep } from 'node:path'
-import type { ConnectionDraft } from '#shared/connection-draft.ts'
+import type { ConnectionDraft, DraftTransport } from '#shared/connection-draft.ts'
 import { Failure } from '#shared/errors.ts'
 import { hostEntryOf } from '#shared/sandbox-hosts.ts'
-import type { Sandbox } from '#shared/sandbox.ts'
+import { type Sandbox, withWorkingFolder } from '#shared/sandbox.ts'
 import type { Host } from '../host.ts'
+import type { Transport } from '../storage/records.ts'
 import { folderProblem, tidyPath } from './draft-check.ts'
 
 export type Surroundings = Pick<Host, 'home' | 'places'>
@@ -28,8 +29,17 @@ export function realFolder(path: string): string {
   }
 }
 
+/** The working folder that a sandbox is given unlisted. That is never the whole home, nor a bundle's own folder. */
+export function workingFolderOf(
+  { transport }: { transport: DraftTransport | Transport },
+  { home, places }: Surroundings,
+): string | undefined {
+  const folder = transport.kind === 'stdio' ? transport.cwd : undefined
+  return folder && !isWithin(folder, home) && !isWithin(places.folder, folder) ? folder : undefined
+}
+
 /** Why no sandbox gets this folder, whether or not it exists. */
-export function closedFolderProblem(path: string, { places }: Surroundings): string | null {
+function closedFolderProblem(path: string, { places }: Surroundings): string | null {
   if (!isAbsolute(path) || /\p{Control}/u.test(path))
     return `${JSON.stringify(path)} is not the whole path of a folder.`
   const real = realFolder(path)
@@ -96,15 +106,10 @@ export function sandboxAfter(draft: ConnectionDraft, saved: Sandbox | undefined,
   throw new Failure('invalid', message, { fields: { sandbox: message } })
 }
 
-/** What the person should know before a sandbox gets these folders. */
-export function sandboxWarnings({ read, write }: Sandbox, { home }: Surroundings): string[] {
-  const holdsHome = (path: string) => isWithin(realFolder(path), realFolder(home))
-  const [readable, writable] = [read.find(holdsHome), write.find(holdsHome)]
-  if (writable)
-    return [
-      `"${writable}" holds your whole home folder. The server can read your keys and your browser’s cookies, and ` +
-        'leave the sandbox by changing a file that your shell runs.',
-    ]
-  if (!readable) return []
-  return [`"${readable}" holds your whole home folder. The server can read your keys and your browser’s cookies.`]
+/** All that a connection's sandbox gives, with its working folder. */
+export function givenTo(
+  connection: { transport: DraftTransport | Transport; sandbox?: Sandbox | null },
+  around: Surroundings,
+): Sandbox | undefined {
+  return connection.sandbox ? withWorkingFolder(connection.sandbox, workingFolderOf(connection, around)) : undefined
 }

@@ -3,14 +3,17 @@ import { z } from 'zod'
 import { ConnectionDraft } from '#shared/connection-draft.ts'
 import { Health, Sharing, Status } from '#shared/connection.ts'
 import { exceptionsOf } from '#shared/exceptions.ts'
+import { Sandbox } from '#shared/sandbox.ts'
 import { MASK } from '#shared/trace.ts'
 import { connectionView } from '../app-state.ts'
 import { tidyDraft } from '../connections/draft-check.ts'
 import { valuesIn } from '../connections/draft-parts.ts'
 import { judgedTransport, marksOf, maskedTransport, withMarks } from '../connections/marks.ts'
+import { workingFolderOf } from '../connections/sandbox-check.ts'
 import type { Engine } from '../engine.ts'
 import { signInAndPin } from '../pool/sign-in-and-pin.ts'
 import { command, type Consent } from './command.ts'
+import { sandboxDetails } from './sandbox.ts'
 
 const ByName = z.object({ name: z.string() })
 const Connected = z.object({ name: z.string(), slug: z.string(), health: Health, tools: z.number() })
@@ -28,6 +31,8 @@ export const ListedConnection = z.object({
   running: z.boolean(),
   tools: z.number(),
   held: z.number(),
+  /** Only a confined server has one. */
+  sandbox: Sandbox.optional(),
 })
 
 function consentToAdd(engine: Engine, given: ConnectionDraft): Consent {
@@ -48,6 +53,7 @@ function consentToAdd(engine: Engine, given: ConnectionDraft): Consent {
       value: !plain && shown[at]?.value === MASK ? name : `${name}=${plain ? value : shown[at]?.value}`,
     })),
     secret.length > 0 && { label: 'Secret', value: secret.join('\n') },
+    ...(given.sandbox ? sandboxDetails(given.sandbox, engine.host, workingFolderOf(draft, engine.host)) : []),
   ]
   return { summary: 'Add a connection, and switch it on for every agent', details: details.filter((each) => !!each) }
 }
@@ -60,7 +66,7 @@ function connected(engine: Engine, id: string, health: Health): z.infer<typeof C
 function listed(engine: Engine): z.infer<typeof ListedConnection>[] {
   return engine
     .state()
-    .connections.map(({ name, slug, health, transport, sharing, everyone, toolCount, heldCount }) => ({
+    .connections.map(({ name, slug, health, transport, sharing, everyone, toolCount, heldCount, sandbox }) => ({
       name,
       slug,
       status: health.status,
@@ -77,6 +83,7 @@ function listed(engine: Engine): z.infer<typeof ListedConnection>[] {
       running: health.running,
       tools: toolCount,
       held: heldCount,
+      ...(sandbox && { sandbox }),
     }))
 }
 

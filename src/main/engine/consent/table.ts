@@ -6,12 +6,14 @@ import { connectionCommands } from './connections.ts'
 import { moveCommands } from './move.ts'
 import { policyCommands } from './policy.ts'
 import { privateCommands } from './private.ts'
+import { sandboxCommands } from './sandbox.ts'
 import { traceCommands } from './trace.ts'
 
 export const commands = {
   ...connectionCommands,
   ...policyCommands,
   ...privateCommands,
+  ...sandboxCommands,
   ...clientCommands,
   ...moveCommands,
   ...traceCommands,

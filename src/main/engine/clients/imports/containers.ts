@@ -1,11 +1,12 @@
 // Finds the variables that `docker run -e NAME` takes from the environment in which it is started.
-const ENGINES = /(?:^|[/\\])(?:docker|podman|nerdctl|finch)(?:\.exe)?$/i
+import { isContainerEngine } from '#shared/sandbox.ts'
+
 const WITHOUT_VALUE =
   /^(?:-[ditqPT]+|--(?:rm|init|interactive|tty|detach|privileged|read-only|quiet|publish-all|no-\w+|sig-proxy))$/
 
 export function passedToContainer([command = '', ...args]: string[]): string[] {
   const start = args.findIndex((word) => word === 'run' || word === 'exec')
-  if (!ENGINES.test(command) || start < 0) return []
+  if (!isContainerEngine(command) || start < 0) return []
   const names: string[] = []
   const words = args.slice(start + 1)
   // The options end at the image. What follows it is the server's own.

@@ -13,7 +13,9 @@ import { CLIENTS } from '../table.ts'
 import type { Connections } from '../../connections/connections.ts'
 import { needsHttpWord, withHttpWord } from '../../connections/exceptions.ts'
 import { marksOf, withMarks } from '../../connections/marks.ts'
+import { sandboxOffer } from '../../connections/sandbox-advice.ts'
 import { isEmpty, splitDraft } from '../../connections/secrets.ts'
+import type { Host } from '../../host.ts'
 import type { Pool } from '../../pool/pool.ts'
 import type { Settings } from '../../storage/settings.ts'
 import type { Vault } from '../../storage/vault.ts'
@@ -31,6 +33,7 @@ const PLANS_KEPT = 8
 const STARTS_AT_ONCE = 8
 
 export interface ImporterParts {
+  host: Host
   settings: Settings
   vault: Vault
   connections: Connections
@@ -101,6 +104,7 @@ export class Importer {
         asks: known ? [] : first.server.asks,
         switchesOn: known !== undefined && this.#switchesOn(known, occurrences),
         suggestsPrivate: !known && suggestsPrivate(draft.transport),
+        sandboxOffer: (!known && sandboxOffer(draft, this.#parts.host)) || null,
         notes: [...outcome.notCarriedOver, ...new Set(occurrences.flatMap(({ source }) => source.note ?? []))],
       })
       candidates.push(candidate)
@@ -214,7 +218,10 @@ export class Importer {
     const draft = withMarks(this.#draftOf(server, first, this.#names()), first.source.secret?.[chosen.key] ?? {})
     // The word is about the address that the review warned of, and not about one that a value has since made of it.
     const allowed = withHttpWord(draft, chosen.allowHttp === true && needsHttpWord(first.server.transport))
-    return this.#parts.connections.save({ ...allowed, private: chosen.private }, { enabled, everyone })
+    return this.#parts.connections.save(
+      { ...allowed, private: chosen.private, sandbox: chosen.sandbox },
+      { enabled, everyone },
+    )
   }
 
   #draftOf(server: Server, occurrence: Occurrence, taken: string[]): ConnectionDraft {

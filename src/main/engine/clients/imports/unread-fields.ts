@@ -23,7 +23,11 @@ const SIGN_IN = setOf(
 
 /** Without these the server behaves differently. `usual` is a value that asks for nothing special. */
 const NEEDED: { field: RegExp; usual?: unknown[]; lack: string }[] = [
-  { field: /^sandbox(?:Enabled)?$/, usual: [false], lack: 'Its client runs it in a sandbox, and Patchbay does not' },
+  {
+    field: /^sandbox(?:Enabled)?$/,
+    usual: [false],
+    lack: 'Its client runs it in a sandbox, whose rules are not carried over',
+  },
   {
     field: /^(?:headersHelper|http_headers_helper)$/,
     lack: 'Its headers come from a command, which Patchbay does not run',

@@ -5,6 +5,7 @@ import type { Detail } from '#shared/contract/clients.ts'
 import type { FileChange, MoveAgent, MoveServer } from '#shared/contract/move.ts'
 import { Run } from '../../agents/run.ts'
 import { marksOf } from '../../connections/marks.ts'
+import { sandboxOffer } from '../../connections/sandbox-advice.ts'
 import type { ChangedSetting, ToolRule, Transport } from '../../storage/records.ts'
 import type { KeyPath } from '../files/syntax/document.ts'
 import { shownForImport } from '../imports/shown.ts'
@@ -69,10 +70,12 @@ export function describeServer(parts: MoveParts, found: FoundServer): MoveServer
     clients: [...new Set(entries.map(({ file }) => file.client))],
     existing: existing?.name ?? null,
     private: draft.private ?? false,
+    sandboxOffer: (!existing && sandboxOffer(draft, parts.host)) || null,
     plainHttp: existing ? null : shown.plainHttp,
     stays,
     differences: [
       ...(existing ? repairsOf(parts.settings.current, found, existing).map(({ words }) => words) : server.notes),
+      ...(draft.sandbox ? ['It runs in a sandbox, so it reaches only the folders and hosts that it is given.'] : []),
       ...(maySignIn ? ['If it has a sign-in, you sign in once more, in Patchbay. Its tools wait until then.'] : []),
       ...(!existing && server.reads.length > 0
         ? ['Patchbay keeps the present values of the variables and files that it reads, and does not read them again.']

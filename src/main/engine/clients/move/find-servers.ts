@@ -12,6 +12,7 @@ import { freeName, takenNames } from '#shared/free-name.ts'
 import { withHttpWord } from '../../connections/exceptions.ts'
 import { withMarks } from '../../connections/marks.ts'
 import { connectionNamed } from '../../connections/names.ts'
+import { sandboxOffer } from '../../connections/sandbox-advice.ts'
 import type { Connection } from '../../storage/records.ts'
 import { isSame } from '../files/syntax/config-text.ts'
 import type { KeyPath } from '../files/syntax/document.ts'
@@ -154,7 +155,12 @@ export async function findServers(parts: MoveParts, choices: MoveChoices, origin
     // What is stored already, or moved from the command line, does not start to ask by itself.
     const suggested = known ? known.private : (!origin.terminal && suggestsPrivate(proposed.transport)) || undefined
     const marked = { ...withMarks(proposed, choices.secret[key] ?? {}), private: choices.private?.[key] ?? suggested }
-    const draft = withHttpWord(marked, origin.terminal?.allowHttp ?? choices.allowHttp?.includes(key) ?? false)
+    // A server that is confined here is confined when it is tried, too.
+    const sandbox = known ? known.sandbox : choices.sandbox?.includes(key) ? sandboxOffer(marked, host) : undefined
+    const draft = withHttpWord(
+      { ...marked, ...(sandbox && { sandbox }) },
+      origin.terminal?.allowHttp ?? choices.allowHttp?.includes(key) ?? false,
+    )
     const lacking = known ? [] : unanswered(server, origin).map(({ label }) => label)
     if (lacking.length > 0) problem ??= `it needs a value for ${lacking.join(', and for ')}`
     try {

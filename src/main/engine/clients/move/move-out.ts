@@ -157,6 +157,11 @@ export async function planLeaving(parts: MoveParts, choice: LeaveChoices['agents
       await fromSettings(main, [...holder, freeEntryName(slug, valueAt(roots.get(main.path), holder))], connection)
     }
   }
+  for (const { name } of new Set(plan.returns.flatMap(({ connection }) => (connection?.sandbox ? connection : [])))) {
+    plan.differences.push(
+      `The sandbox stays in Patchbay, so ${CLIENTS[client].name} will run ${name} unconfined, with all that you can reach.`,
+    )
+  }
   const signedIn = plan.returns.filter(
     ({ connection, from }) => from === 'settings' && connection && parts.signIns.view(connection).state !== 'none',
   )

@@ -1,0 +1,126 @@
+// The engine's half of `patchbay sandbox`.
+import { z } from 'zod'
+import { Failure } from '#shared/errors.ts'
+import {
+  BlockedAccess,
+  isContainerEngine,
+  NEW_SANDBOX,
+  NO_CONTAINERS,
+  Sandbox,
+  sandboxLines,
+  withWorkingFolder,
+} from '#shared/sandbox.ts'
+import { sandboxWarnings } from '../connections/sandbox-advice.ts'
+import { gainsOf, setSandbox } from '../connections/sandbox-change.ts'
+import {
+  checkedSandbox,
+  givenTo,
+  ONLY_COMMANDS,
+  type Surroundings,
+  workingFolderOf,
+} from '../connections/sandbox-check.ts'
+import type { Engine } from '../engine.ts'
+import type { Connection } from '../storage/records.ts'
+import { command, type Consent } from './command.ts'
+
+/** A list that is given replaces the saved one, and what is left out stays. */
+const Wish = z.object({
+  read: z.array(z.string()).optional(),
+  write: z.array(z.string()).optional(),
+  hosts: z.array(z.string()).optional(),
+  network: Sandbox.shape.network.unwrap().optional(),
+  /** What is left out goes back to how a new sandbox has it. */
+  reset: z.boolean().optional(),
+})
+export type SandboxWish = z.infer<typeof Wish>
+
+const Shown = z.object({
+  name: z.string(),
+  slug: z.string(),
+  sandbox: Sandbox.nullable(),
+  /** The sandbox is given this too. */
+  workingFolder: z.string().optional(),
+  warnings: z.array(z.string()),
+  /** Why it cannot be had on this computer, and what to do. */
+  problem: z.string().nullable(),
+  blocked: z.array(BlockedAccess),
+})
+
+function warningLines(sandbox: Sandbox, around: Surroundings, before?: Sandbox): Consent['details'] {
+  const known = before ? sandboxWarnings(before, around) : []
+  return sandboxWarnings(sandbox, around).flatMap((value) => (known.includes(value) ? [] : { label: 'Warning', value }))
+}
+
+/** For the consent to a new connection. */
+export function sandboxDetails(given: Sandbox, around: Surroundings, workingFolder?: string): Consent['details'] {
+  const sandbox = withWorkingFolder(checkedSandbox(given, around), workingFolder)
+  return [{ label: 'Sandbox', value: 'On' }, ...sandboxLines(sandbox), ...warningLines(sandbox, around)]
+}
+
+function wished({ host }: Engine, { sandbox: saved, transport }: Connection, wish: SandboxWish): Sandbox {
+  if (transport.kind !== 'stdio') throw new Failure('invalid', ONLY_COMMANDS)
+  const base = (!wish.reset && saved) || NEW_SANDBOX
+  const { read = base.read, network = wish.hosts ? 'hosts' : base.network, hosts = base.hosts } = wish
+  // Naming a folder with --read takes the right to write away from it.
+  const write = wish.write ?? base.write.filter((path) => !wish.read?.includes(path))
+  return checkedSandbox({ read, write, network, hosts }, host, saved)
+}
+
+async function shown({ connections, host, sandboxes }: Engine, id: string): Promise<z.infer<typeof Shown>> {
+  const { name, slug, sandbox = null, transport } = connections.find(id)
+  const problem = sandbox && (await sandboxes.check())
+  const isContainer = transport.kind === 'stdio' && isContainerEngine(transport.command)
+  return {
+    name,
+    slug,
+    sandbox,
+    workingFolder: workingFolderOf({ transport }, host),
+    warnings: sandbox ? [...sandboxWarnings(sandbox, host), ...(isContainer ? [NO_CONTAINERS] : [])] : [],
+    problem: problem && `${problem.reason} ${problem.advice}`,
+    blocked: sandbox ? sandboxes.blocked(id) : [],
+  }
+}
+
+export const sandboxCommands = {
+  'sandbox.show': command(z.object({ name: z.string() }), Shown, (engine, { name }) => ({
+    run: () => shown(engine, engine.connections.find(name).id),
+  })),
+
+  /** A null `wish` switches it off. */
+  sandbox: command(
+    z.object({ name: z.string(), wish: Wish.nullable() }),
+    Shown.extend({ before: Sandbox.nullable() }),
+    (engine, { name, wish }) => {
+      const connection = engine.connections.find(name)
+      const wantedOf = (now: Connection) => (wish ? wished(engine, now, wish) : undefined)
+      const planned = wantedOf(connection)
+      const gainsFor = (now: Connection, sandbox: Sandbox | undefined) =>
+        gainsOf(givenTo(now, engine.host), givenTo({ ...now, sandbox }, engine.host))
+      const agreed = gainsFor(connection, planned)
+      const consent = {
+        summary: planned ? 'Let a sandboxed server reach more' : 'Run a server without its sandbox',
+        details: [
+          { label: 'Connection', value: connection.name },
+          ...agreed,
+          ...(planned ? warningLines(planned, engine.host, connection.sandbox) : []),
+        ],
+      }
+      return {
+        ...(agreed.length > 0 && { consent }),
+        run: async () => {
+          const now = engine.connections.find(connection.id)
+          const wanted = wantedOf(now)
+          const isAgreed = (gain: (typeof agreed)[number]) =>
+            agreed.some(({ label, value }) => label === gain.label && value === gain.value)
+          if (!gainsFor(now, wanted).every(isAgreed))
+            throw new Failure(
+              'conflict',
+              `The sandbox of ${now.name} changed meanwhile, so nothing was done. Try again.`,
+            )
+          setSandbox(engine, now.id, wanted ?? null)
+          return { ...(await shown(engine, now.id)), before: now.sandbox ?? null }
+        },
+      }
+    },
+  ),
+}
