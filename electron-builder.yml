@@ -7,7 +7,9 @@ directories:
   app: dist/app
   output: dist
   buildResources: resources
+# `npm run dist` puts the feed here, if the build has one.
 publish: null
+detectUpdateChannel: false
 # keytar is N-API, so the one that npm built serves Electron too.
 npmRebuild: false
 asarUnpack: '**/*.node'
@@ -32,6 +34,10 @@ fileAssociations:
 mac:
   target: [dmg, zip]
   category: public.app-category.developer-tools
+  # These apply when a certificate is given. With Apple's credentials too, the app is notarised.
+  hardenedRuntime: true
+  entitlements: resources/mac/entitlements.plist
+  entitlementsInherit: resources/mac/entitlements.plist
 
 win:
   target: nsis

@@ -108,6 +108,9 @@ test('the tray pauses every agent, and opens the window after a hidden start', a
   await expect
     .poll(panel.trayMenu)
     .toContainEqual(expect.objectContaining({ label: 'Pause All Agents', checked: false }))
+
+  await panel.clickTray('Check for Updates…')
+  await expect(app.page.getByText('This copy does not update itself')).toBeVisible()
 })
 
 test('a signed-out service gives one notification, and only its click opens the browser', async ({

@@ -24,11 +24,11 @@ const PACKAGES = {
     'libsecret-1-0': library('libsecret-1.so.0'),
     'dbus-bin | dbus': command('dbus-send'),
     'xdg-utils': command('xdg-open'),
+    'x11-utils': command('xprop'),
     'fonts-dejavu-core': () => existsSync('/usr/share/fonts'),
-    // These three confine local servers.
+    // These two confine local servers.
     bubblewrap: command('bwrap'),
     socat: command('socat'),
-    ripgrep: command('rg'),
   },
   // keytar is compiled where its prebuilt binary cannot be fetched.
   compile: {

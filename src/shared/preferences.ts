@@ -17,6 +17,8 @@ export const Preferences = z.object({
   /** Where the Client ID Metadata Document is published. Empty when it is not. */
   clientMetadataUrl: z.union([z.literal(''), z.url({ protocol: /^https$/, error: 'This must be an https: address.' })]),
   firstStartDone: z.boolean(),
+  /** Left out until the person has chosen, which counts as no. */
+  checkForUpdates: z.boolean().optional(),
 })
 export type Preferences = z.infer<typeof Preferences>
 

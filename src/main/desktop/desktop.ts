@@ -9,6 +9,7 @@ import { showMenus } from './menus.ts'
 import { showNotifications } from './notifications.ts'
 import { PromptWindow } from './prompt-window.ts'
 import { showTray } from './tray.ts'
+import { startUpdates, updateActions } from './updates/update-controls.ts'
 
 function followTheme({ settings }: Engine): void {
   const apply = () => void (nativeTheme.themeSource = settings.current.preferences.theme)
@@ -25,12 +26,17 @@ function followPrompts({ prompts }: Engine, promptWindow: PromptWindow): void {
 
 export function joinDesktop(engine: Engine): MainWindow {
   const controls = { engine, mainWindow: new MainWindow(), promptWindow: new PromptWindow() }
-  answerRequests(engine, { ...engine.actions, ...desktopActions(controls, pushChanges(engine)) })
+  const updates = startUpdates(controls)
+  answerRequests(engine, {
+    ...engine.actions,
+    ...updateActions(updates),
+    ...desktopActions(controls, pushChanges(engine)),
+  })
   followTheme(engine)
   followPrompts(engine, controls.promptWindow)
   followStartAtLogin(engine)
-  showMenus(controls)
-  showTray(controls)
+  showMenus(controls, updates)
+  showTray(controls, updates)
   showNotifications(controls)
   powerMonitor.on('resume', () => engine.pool.wake())
   // A click on the Dock icon.

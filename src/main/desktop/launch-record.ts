@@ -30,6 +30,9 @@ export function recordLaunch(places: Places): void {
   const record = { version: currentVersion(DESKTOP), ...ownCommand(), env: Object.fromEntries(variables) }
   replaceFile(places.desktop, `${JSON.stringify(record, null, 2)}\n`)
   writeFileSync(places.running, '', { mode: 0o600 })
-  // `will-quit` is for the person's Quit, a log-out and a signal. A crash or a kill leaves the file.
-  app.once('will-quit', () => rmSync(places.running, { force: true }))
+}
+
+/** A crash or a kill leaves the file, and a bridge then starts the app again. */
+export function recordQuit(places: Places): void {
+  rmSync(places.running, { force: true })
 }

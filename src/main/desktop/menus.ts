@@ -3,12 +3,14 @@ import { app, Menu, type MenuItemConstructorOptions as Item, shell } from 'elect
 import { type Controls, followStatus, pauseItem } from './controls.ts'
 import { askToQuit } from './quit.ts'
 import { resourcePath } from './resources.ts'
+import { updateItem } from './updates/update-controls.ts'
+import type { Updates } from './updates/updates.ts'
 
 const IS_MAC = process.platform === 'darwin'
 const SEPARATOR: Item = { type: 'separator' }
 const SCREENS = ['Connections', 'Agents', 'Approvals', 'Activity']
 
-function menuBar(controls: Controls): Item[] {
+function menuBar(controls: Controls, updates: Updates): Item[] {
   const { engine, mainWindow, promptWindow } = controls
   const go = (label: string, key: string, route: string): Item => ({
     label,
@@ -22,8 +24,11 @@ function menuBar(controls: Controls): Item[] {
     accelerator: 'CmdOrCtrl+Shift+A',
     click: () => (engine.prompts.list().length > 0 ? promptWindow.focus() : mainWindow.show('approvals')),
   }
+  // Its label stays as it is, since the menu bar is never replaced.
+  const update: Item = { ...updateItem(controls, updates), label: 'Check for Updates…' }
   const appMenu: Item[] = [
     { role: 'about' },
+    update,
     SEPARATOR,
     settings,
     SEPARATOR,
@@ -70,19 +75,19 @@ function menuBar(controls: Controls): Item[] {
       role: 'help',
       submenu: [
         { label: 'Show Log File', click: () => shell.showItemInFolder(engine.host.places.log) },
-        ...elsewhere({ role: 'about' }),
+        ...elsewhere(update, { role: 'about' }),
       ],
     },
   ]
 }
 
-export function showMenus(controls: Controls): void {
+export function showMenus(controls: Controls, updates: Updates): void {
   app.setAboutPanelOptions({
     applicationName: 'Patchbay',
     applicationVersion: app.getVersion(),
     iconPath: resourcePath('icon.png'),
   })
-  Menu.setApplicationMenu(Menu.buildFromTemplate(menuBar(controls)))
+  Menu.setApplicationMenu(Menu.buildFromTemplate(menuBar(controls, updates)))
   // Replacing the menu would close it if it is open, and would add it to the prompt window too.
   followStatus(controls, ({ paused }) => {
     const item = Menu.getApplicationMenu()?.getMenuItemById('pause')

@@ -1,24 +1,29 @@
-// The tray icon: how many prompts wait, Pause, and an item that opens the window.
+// The tray icon: how many prompts wait, Pause, updates, and an item that opens the window.
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { app, Menu, nativeImage, Tray } from 'electron'
 import { type Controls, followStatus, pauseItem } from './controls.ts'
 import { askToQuit } from './quit.ts'
 import { resourcePath } from './resources.ts'
+import { updateItem } from './updates/update-controls.ts'
+import type { Updates } from './updates/updates.ts'
 
 function iconOf(look: 'idle' | 'waiting' | 'paused') {
   // macOS colours an image whose name ends in `Template` to match the menu bar.
   return nativeImage.createFromPath(resourcePath(`tray/${look}${process.platform === 'darwin' ? 'Template' : ''}.png`))
 }
 
-export function showTray(controls: Controls): void {
+export function showTray(controls: Controls, updates: Updates): void {
   const { engine, mainWindow, promptWindow } = controls
   const tray = new Tray(iconOf('idle'))
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') {
     tray.on('click', () => (engine.prompts.list().length > 0 ? promptWindow.focus() : mainWindow.show()))
   }
-  followStatus(controls, ({ waiting, paused }) => {
+  let update = updateItem(controls, updates)
+  function draw() {
+    const waiting = engine.prompts.list().length
+    const { paused } = engine.settings.current.preferences
     const status = `${waiting === 0 ? 'Nothing' : waiting} waiting for you`
     tray.setImage(iconOf(waiting > 0 ? 'waiting' : paused ? 'paused' : 'idle'))
     tray.setToolTip(`Patchbay: ${status.toLowerCase()}${paused ? ', agents paused' : ''}`)
@@ -31,9 +36,16 @@ export function showTray(controls: Controls): void {
         { type: 'separator' },
         pauseItem(controls),
         { type: 'separator' },
+        update,
         { label: 'Quit Patchbay', click: () => void askToQuit(controls) },
       ]),
     )
+  }
+  followStatus(controls, draw)
+  updates.changed.on(() => {
+    const drawn = update.label
+    update = updateItem(controls, updates)
+    if (update.label !== drawn) draw()
   })
 }
 

@@ -16,6 +16,7 @@ import { NumberSetting, SwitchSetting } from '../ui/settings-rows.tsx'
 import { KeyStorage } from '../vault/key-storage.tsx'
 import { GatewaySettings } from './gateway-settings.tsx'
 import { UnreadableRecords } from './unreadable-records.tsx'
+import { UpdateSettings } from './update-settings.tsx'
 
 const THEMES = [
   { value: 'system', label: 'System' },
@@ -85,6 +86,7 @@ export function SettingsScreen() {
           </SettingRow>
         </div>
       </Section>
+      <UpdateSettings />
       <GatewaySettings />
       <Retention preferences={preferences} />
       <KeyStorage />

@@ -1,5 +1,6 @@
 // The notices that concern the whole app, such as a locked vault, shown above whichever screen is open.
 import { send } from '../requests.ts'
+import { UpdateNotice } from '../settings/update-notice.tsx'
 import { navigate, useAppState } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
@@ -10,7 +11,7 @@ import { LossNotices } from './loss-notices.tsx'
 export function ShellNotices({ screen }: { screen: string }) {
   const paused = useAppState((state) => state.preferences.paused)
   const unreadable = useAppState((state) => state.unreadable.length)
-  // Settings shows these two itself. A notice that appeared there would move the Pause switch from under the pointer.
+  // Settings shows the last three itself. A notice that appeared there would move the Pause switch from under the pointer.
   const elsewhere = screen !== 'settings'
   return (
     <div className="shell-notices stack-tight">
@@ -29,6 +30,7 @@ export function ShellNotices({ screen }: { screen: string }) {
           {count(unreadable, 'saved record')} cannot be read. Nothing was deleted.
         </Notice>
       )}
+      {elsewhere && <UpdateNotice />}
     </div>
   )
 }

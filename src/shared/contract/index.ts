@@ -13,6 +13,7 @@ import { policyRequests } from './policy.ts'
 import { sandboxRequests } from './sandbox.ts'
 import { signInRequests } from './sign-in.ts'
 import { traceRequests } from './trace.ts'
+import { updateRequests } from './updates.ts'
 
 const engineRequests = {
   ...connectionRequests,
@@ -27,12 +28,12 @@ const engineRequests = {
   ...discoveryRequests,
 }
 
-export const requests = { ...engineRequests, ...desktopRequests }
+export const requests = { ...engineRequests, ...desktopRequests, ...updateRequests }
 
 export const events = {
   state: StateChanges,
   /** Something that a screen asks for has changed, and is worth asking for again. */
-  stale: z.enum(['trace', 'clients']),
+  stale: z.enum(['trace', 'clients', 'updates']),
   /** A menu, the tray or a notification sends the window to a route, such as `connections/<id>` or `prompt/<id>`. */
   navigate: z.string(),
   /** `app.takeOpenedFiles` has something to give. */

@@ -19,6 +19,7 @@ export const Preferences = z.object({
   paused: z.boolean(),
   clientMetadataUrl: z.union([z.literal(''), z.url({ protocol: /^https$/ })]),
   firstStartDone: z.boolean(),
+  checkForUpdates: z.boolean().optional(),
 })
 export type Preferences = z.infer<typeof Preferences>
 
