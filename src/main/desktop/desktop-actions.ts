@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { app, BrowserWindow, clipboard, dialog, type OpenDialogOptions, type SaveDialogOptions, shell } from 'electron'
+import { BUNDLE_EXTENSIONS } from '#shared/bundle.ts'
 import type { desktopRequests } from '#shared/contract/desktop.ts'
 import type { Handlers } from '#shared/contract/request.ts'
 import type { Controls } from './controls.ts'
@@ -11,7 +12,7 @@ const PICKERS = {
   directory: { properties: ['openDirectory', 'createDirectory'] },
   // Agents keep their config files in hidden folders.
   file: { properties: ['openFile', 'showHiddenFiles'] },
-  bundle: { properties: ['openFile'], filters: [{ name: 'MCP bundles', extensions: ['mcpb', 'dxt'] }] },
+  bundle: { properties: ['openFile'], filters: [{ name: 'MCP bundles', extensions: BUNDLE_EXTENSIONS }] },
 } satisfies Record<string, OpenDialogOptions>
 
 async function pick(kind: keyof typeof PICKERS, multiple = false): Promise<string[]> {

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import { Failure } from '#shared/errors.ts'
 import { freeName, takenNames } from '#shared/free-name.ts'
 import { type Service, serviceAt } from '#shared/services.ts'
+import { isBundleName, openBundleFiles } from '../bundles/bundle-queue.ts'
 import { ImportDialog } from '../clients/import-dialog.tsx'
 import { PrivateChoice } from '../connections/private-choice.tsx'
 import { useAction } from '../requests.ts'
@@ -31,6 +32,9 @@ export function PasteBox({ onGuide }: { onGuide: (service: Service) => void }) {
 
   const goOn = async () => {
     if (!text.trim()) throw new Failure('invalid', 'Paste an address, a command line or a snippet of JSON first.')
+    if (url && isBundleName(URL.parse(url)?.pathname ?? ''))
+      throw new Failure('invalid', 'This is the address of a bundle. Download it, then drop the file on this window.')
+    if (/^(?:\/|[a-z]:\\).*$/i.test(text.trim()) && isBundleName(text.trim())) return openBundleFiles([text.trim()])
     if (!url) {
       // The text may hold a key, which must not stay on the screen behind the review, or after it.
       setText('')

@@ -1,15 +1,13 @@
 // Who made a bundle, and how much of that was verified.
 import './bundles.css'
 import { BadgeCheck, ExternalLink, TriangleAlert } from 'lucide-react'
-import type { ReactNode } from 'react'
 import { type BundleAbout, signatureWords } from '#shared/bundle.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
 import { send } from '../requests.ts'
 import { Button } from '../ui/button.tsx'
 import { LongText } from '../ui/outside-text.tsx'
 
-/** `children` are more pairs of `dt` and `dd`. */
-export function BundleFacts({ about, children }: { about: BundleAbout; children?: ReactNode }) {
+export function BundleFacts({ about }: { about: BundleAbout }) {
   const { version, author, signature, link } = about
   const isTrusted = signature?.status === 'trusted'
   const Icon = isTrusted ? BadgeCheck : TriangleAlert
@@ -44,7 +42,6 @@ export function BundleFacts({ about, children }: { about: BundleAbout; children?
           <LongText text={signatureWords(signature)} lines={3} />
         </span>
       </dd>
-      {children}
     </dl>
   )
 }

@@ -1,5 +1,6 @@
 // The bundles that wait for their dialog. They are shown one at a time, so that no half-filled form is lost.
 import { create } from 'zustand'
+import { BUNDLE_EXTENSIONS } from '#shared/bundle.ts'
 import { toastFailure } from '../requests.ts'
 import { request } from '../state.ts'
 import { folderName } from '../wording.ts'
@@ -26,6 +27,10 @@ export function openBundles(bundles: Wanted[]): void {
     const added = bundles.filter((wanted) => !kept.some((each) => keyOf(each) === keyOf(wanted)))
     return { queue: [...kept, ...added.map((wanted) => ({ ...wanted, id: crypto.randomUUID() }))] }
   })
+}
+
+export function isBundleName(name: string): boolean {
+  return BUNDLE_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`))
 }
 
 export function openBundleFiles(paths: string[], forConnection?: string): void {

@@ -2,12 +2,11 @@
 import './bundles.css'
 import { PackagePlus } from 'lucide-react'
 import { useEffect, useState } from 'react'
-import { BUNDLE_EXTENSIONS } from '#shared/bundle.ts'
 import { ImportDialog } from '../clients/import-dialog.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { toast } from '../ui/toast.tsx'
 import { count } from '../wording.ts'
-import { openBundleFiles } from './bundle-queue.ts'
+import { isBundleName, openBundleFiles } from './bundle-queue.ts'
 
 /** A config file may have any name, so only what is plainly something else is turned away. */
 const NOT_TEXT = /^(image|audio|video|font)\/|zip|tar|compressed|pdf/
@@ -29,7 +28,7 @@ function describe(item: DataTransferItem): Dropped[] {
   if (!path) return refused(`${name} is not a file on this computer. Save it first, then drop it here.`)
   if (item.webkitGetAsEntry()?.isDirectory)
     return refused(`${name} is a folder, not a bundle. To give agents its files, choose Add connection, then Folder.`)
-  if (BUNDLE_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`)))
+  if (isBundleName(name))
     return [{ kind: 'bundle', path, why: '' }]
   if (NOT_TEXT.test(type)) return refused(`${name} is neither a bundle (.mcpb or .dxt) nor a config file.`)
   return [{ kind: 'config', path, why: `${name} was left out. Drop a config file by itself.` }]

@@ -1,7 +1,6 @@
 // Shows an opened bundle, and installs it as a new connection or in place of another version.
 import { type ReactNode, useId, useState } from 'react'
 import type { BundleValues, OpenedBundle } from '#shared/bundle.ts'
-import { Failure } from '#shared/errors.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
 import { sizeOf } from '../activity/row-cells.tsx'
 import { showConnection } from '../add-connection/add.ts'
@@ -18,7 +17,7 @@ import { LongText, OutsideText } from '../ui/outside-text.tsx'
 import { toast } from '../ui/toast.tsx'
 import { count, shorten } from '../wording.ts'
 import { BundleFacts } from './bundle-facts.tsx'
-import { type Confinement, ConfinementChoice, Reach } from './bundle-reach.tsx'
+import { KeptSandbox, useBundleSandbox } from './bundle-sandbox.tsx'
 import { chosenPaths, isAtFields, SettingFields, valuesToSend } from './setting-fields.tsx'
 
 type Installed = OpenedBundle['installed'][number]
@@ -60,6 +59,9 @@ function Contents({ opened: { file, unpackedBytes, sha256, runs, tools } }: { op
   )
 }
 
+/** The dialog may open by itself, and a key that was meant for something else must then press nothing. */
+const takeFocus = (element: HTMLElement | null) => element?.focus({ preventScroll: true })
+
 interface InstallDialogProps {
   ticket: string
   opened: OpenedBundle
@@ -76,11 +78,11 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
   const [typed, setTyped] = useState<BundleValues>({})
   const [name, setName] = useState(opened.suggestedName)
   const [ticked, setTicked] = useState<boolean>()
-  const [confinement, setConfinement] = useState<Confinement>('hosts')
   const { run, pending, failure } = useAction()
   const replaced = installed.find(({ id }) => id === target)
   const { fields } = replaced ?? opened
   const paths = chosenPaths(fields, typed)
+  const { choice, sandbox } = useBundleSandbox(paths, failure?.fields.sandbox)
   const isPrivate = ticked ?? (paths.length > 0 || fields.some(({ sensitive }) => sensitive))
   const { verb, subject, description } = wordsFor(opened, replaced)
 
@@ -91,11 +93,6 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
       toast(`${replaced.name} is now at version ${about.version}.`)
       return replaced.id
     }
-    if (opened.sandboxProblem && confinement !== 'off') {
-      const message = 'It can be installed here only if you choose to run it without a sandbox.'
-      throw new Failure('invalid', message, { fields: { sandbox: message } })
-    }
-    const sandbox = confinement === 'off' ? null : { network: confinement }
     return (await request('bundles.install', { ticket, name, values, sandbox, private: isPrivate })).id
   }
   const submit = () =>
@@ -134,7 +131,7 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
             Cancel
           </Button>
           <Button type="submit" form={form} variant="primary" pending={pending}>
-            {!replaced && confinement === 'off' ? 'Install without a sandbox' : verb}
+            {replaced || sandbox ? verb : 'Install without a sandbox'}
           </Button>
         </>
       }
@@ -153,13 +150,8 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
             <LongText text={missing} />
           </Notice>
         )}
-        <div className="card padded stack-tight">
-          <BundleFacts about={about}>
-            <dt>Reaches</dt>
-            <dd>
-              <Reach paths={paths} confinement={confinement} connectionId={replaced?.id} />
-            </dd>
-          </BundleFacts>
+        <div ref={takeFocus} tabIndex={-1} className="card padded stack-tight">
+          <BundleFacts about={about} />
           <Contents opened={opened} />
         </div>
         {installed.length > 0 && (
@@ -171,18 +163,13 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
             />
           </Field>
         )}
+        {replaced ? <KeptSandbox id={replaced.id} paths={paths} /> : choice}
         <SettingFields fields={fields} typed={typed} failure={failure} onChange={setTyped} />
         {!replaced && (
           <>
             <Field label="Name" error={failure?.fields.name}>
               <Input value={name} onChange={setName} />
             </Field>
-            <ConfinementChoice
-              value={confinement}
-              problem={opened.sandboxProblem}
-              error={failure?.fields.sandbox}
-              onChange={setConfinement}
-            />
             <PrivateChoice checked={isPrivate} onChange={setTicked} />
           </>
         )}
