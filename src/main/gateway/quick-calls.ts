@@ -10,6 +10,7 @@ import {
   SERVER_INFO_META_KEY,
 } from '@modelcontextprotocol/server'
 import { isJsonObject, type JsonObject } from '#shared/tool.ts'
+import { BusyMap } from '../wire/busy-map.ts'
 import { isRequestId, type RequestId } from '../wire/outline.ts'
 import { type Era, errorMessage, MODERN_REVISION, resultMessage } from '../wire/json-rpc.ts'
 import type { Incoming } from './agent-line.ts'
@@ -164,7 +165,7 @@ export async function answerCall(
 /** The calls in flight on a connection whose agent cancels them by id. */
 export class OpenCalls {
   readonly #attachment: Attachment
-  readonly #open = new Map<RequestId, AbortController>()
+  readonly #open = new BusyMap<RequestId, AbortController>()
 
   constructor(attachment: Attachment) {
     this.#attachment = attachment
@@ -175,7 +176,7 @@ export class OpenCalls {
   }
 
   async answer(call: QuickCall, send: Send): Promise<object | undefined> {
-    if (this.#open.has(call.id)) {
+    if (this.#open.get(call.id)) {
       return errorMessage(call.id, { code: ProtocolErrorCode.InvalidRequest, message: 'This id is already in use.' })
     }
     const controller = new AbortController()

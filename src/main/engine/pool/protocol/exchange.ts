@@ -4,6 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { type JSONRPCMessage, ProtocolError, ProtocolErrorCode, type Transport } from '@modelcontextprotocol/client'
 import { withDoubles } from '#shared/long-integers.ts'
 import { isJsonObject, type JsonObject } from '#shared/tool.ts'
+import { BusyMap } from '../../../wire/busy-map.ts'
 import type { Limits } from '../../limits.ts'
 import type { Caller } from './caller.ts'
 import { type Dropped, droppedAnswer } from './dropped.ts'
@@ -67,7 +68,7 @@ export class Exchange {
   /** Set once a task has been cancelled. The transport must not close before the server has been told. */
   cancelsSent: Promise<unknown> | undefined
   readonly #parts: Parts
-  readonly #pending = new Map<number, Pending>()
+  readonly #pending = new BusyMap<number, Pending>()
   /** The ids of `tasks/cancel` requests, whose answers are of no use. */
   readonly #cancelIds = new Set<number>()
   #nextId = FIRST_ID
@@ -105,7 +106,7 @@ export class Exchange {
   /** Of the requests that these callers have under way. */
   idsOf(callers: Caller[]): number[] {
     const wanted = new Set<unknown>(callers)
-    return [...this.#pending].flatMap(([id, { options }]) => (wanted.has(options.caller) ? id : []))
+    return [...this.#pending.entries()].flatMap(([id, { options }]) => (wanted.has(options.caller) ? id : []))
   }
 
   callerOfTask(taskId: unknown): Caller | undefined {
@@ -233,7 +234,7 @@ export class Exchange {
       (error: unknown) => {
         // The server's own error is how its task ended. After any other, the task may still be running.
         if (error instanceof ProtocolError) this.#settle(id)?.reject(error)
-        else if (this.#pending.has(id)) this.#giveUp(id, error)
+        else if (this.#pending.get(id)) this.#giveUp(id, error)
       },
     )
   }

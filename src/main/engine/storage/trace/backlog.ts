@@ -1,4 +1,5 @@
 // Redacted rows that wait for the disk. It is bounded: when the disk stays full, the oldest reads go first.
+import { BusyMap } from '../../../wire/busy-map.ts'
 import type { StoredRow } from './format.ts'
 import { weightOf } from './trace-file.ts'
 
@@ -9,7 +10,7 @@ const BATCH_BYTES = 1024 * 1024
 export class Backlog {
   /** Rows that were dropped for good. */
   lost = 0
-  readonly #rows = new Map<number, StoredRow>()
+  readonly #rows = new BusyMap<number, StoredRow>()
   #bytes = 0
 
   get size(): number {

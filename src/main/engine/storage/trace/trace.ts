@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { Failure, messageOf, reportOf } from '#shared/errors.ts'
 import type { Outcome, TraceStatus } from '#shared/trace.ts'
+import { BusyMap } from '../../../wire/busy-map.ts'
 import type { Host } from '../../host.ts'
 import { Notifier } from '../../notifier.ts'
 import type { Redactor } from '../../safety/redactor.ts'
@@ -60,8 +61,8 @@ export class Trace {
   readonly #settings: Settings
   readonly #log: Log
   readonly #file: TraceFile
-  readonly #open = new Set<Row>()
-  readonly #unredacted = new Set<Row>()
+  readonly #open = new BusyMap<number, Row>()
+  readonly #unredacted = new BusyMap<number, Row>()
   readonly #backlog = new Backlog()
   readonly #stopWatching: () => void
   readonly #trimTimer = setInterval(() => void this.trim(), TRIM_EVERY_MS).unref()
@@ -81,7 +82,7 @@ export class Trace {
     this.#settings = parts.settings
     this.#log = parts.log
     this.#file = new TraceFile(parts.host.places.trace, (loss) => {
-      for (const row of this.#open) this.#queue.add(row)
+      for (const row of this.#open.values()) this.#queue.add(row)
       this.restarted.notify(LOSSES[loss])
     })
     try {
@@ -116,7 +117,7 @@ export class Trace {
 
   /** Resolves once all rows so far are written, or cannot be. */
   async flush(): Promise<void> {
-    for (const rows = new Set(this.#unredacted); !this.#redactSome(rows);) await nextTurn()
+    for (const ids = [...this.#unredacted.keys()].values(); !this.#redactSome(ids);) await nextTurn()
     // Rows that arrive meanwhile are left to the next batch, or this would never end under load.
     for (let left = this.#backlog.size, written = 1; left > 0 && written > 0; left -= written) {
       written = await this.#inTurn(() => this.#writeBatch())
@@ -165,14 +166,14 @@ export class Trace {
     this.#unredacted.clear()
     this.#backlog.clear()
     await this.#inTurn(() => this.#file.clear())
-    for (const row of this.#open) this.#queue.add(row)
+    for (const row of this.#open.values()) this.#queue.add(row)
     this.note({ kind: 'settings', summary: 'Cleared the trace' })
     await this.flush()
   }
 
   async close(): Promise<void> {
     if (this.#closed) return
-    for (const row of this.#open) row.abandon()
+    for (const row of this.#open.values()) row.abandon()
     this.#closed = true
     this.#stopWatching()
     clearInterval(this.#trimTimer)
@@ -184,8 +185,8 @@ export class Trace {
   readonly #queue: RowQueue = {
     add: (row) => {
       if (this.#closed) return
-      if (row.isClosed) this.#open.delete(row)
-      this.#unredacted.add(row)
+      if (row.isClosed) this.#open.delete(row.id)
+      this.#unredacted.set(row.id, row)
       if (this.#unredacted.size >= MOST_UNREDACTED) this.#redactSoon()
       this.#schedule(BATCH_MS)
     },
@@ -199,7 +200,7 @@ export class Trace {
 
   #begin(start: RowStart): Row {
     const row = new Row(++this.#lastId, start, this.#queue)
-    this.#open.add(row)
+    this.#open.set(row.id, row)
     this.#queue.add(row)
     return row
   }
@@ -220,15 +221,16 @@ export class Trace {
   }
 
   /** For a few milliseconds, so that calls are served in between. True once none of these is left. */
-  #redactSome(rows: Set<Row>): boolean {
+  #redactSome(ids: Iterable<number>): boolean {
     // When rows come faster than this, holding on to their whole bodies would cost more than a longer turn does.
     const until = performance.now() + REDACTING_MS * Math.min(1 + this.#unredacted.size / MOST_UNREDACTED, 10)
-    for (const row of rows) {
-      if (this.#unredacted.delete(row)) this.#backlog.put(row.redacted(this.#redactor))
-      rows.delete(row)
-      if (performance.now() > until) break
+    for (const id of ids) {
+      const row = this.#unredacted.get(id)
+      this.#unredacted.delete(id)
+      if (row) this.#backlog.put(row.redacted(this.#redactor))
+      if (performance.now() > until) return false
     }
-    return rows.size === 0
+    return true
   }
 
   #redactSoon(): void {
@@ -236,7 +238,7 @@ export class Trace {
     this.#isRedactionDue = true
     setImmediate(() => {
       this.#isRedactionDue = false
-      if (!this.#redactSome(this.#unredacted)) this.#redactSoon()
+      if (!this.#redactSome(this.#unredacted.keys())) this.#redactSoon()
     })
   }
 
@@ -267,7 +269,7 @@ export class Trace {
     const waiting = (this.#durable?.rows ?? []).filter((row) => !row.isClosed)
     this.#durable = null
     const rows = waiting.map((row) => row.redacted(this.#redactor))
-    for (const row of waiting) this.#unredacted.delete(row)
+    for (const row of waiting) this.#unredacted.delete(row.id)
     for (const row of rows) this.#backlog.put(row)
     await this.#write(rows, true)
   }

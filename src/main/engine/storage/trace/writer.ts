@@ -26,6 +26,7 @@ function wordsOf(row: Partial<Record<keyof StoredRow, unknown>>): string {
 
 export class Writer {
   readonly database: DatabaseSync
+  readonly #newRow: StatementSync
   readonly #row: StatementSync
   readonly #bodies: StatementSync
   readonly #words: StatementSync
@@ -36,6 +37,8 @@ export class Writer {
     this.database = openForWriting(path)
     try {
       const marks = ROW_COLUMNS.map(() => '?').join()
+      // Replacing makes SQLite keep a journal for the statement, which doubles its cost. Most rows are written once.
+      this.#newRow = this.database.prepare(`INSERT OR IGNORE INTO rows (${ROW_COLUMNS.join()}) VALUES (${marks})`)
       this.#row = this.database.prepare(`INSERT OR REPLACE INTO rows (${ROW_COLUMNS.join()}) VALUES (${marks})`)
       this.#bodies = this.database.prepare('INSERT OR REPLACE INTO bodies VALUES (?, ?, ?)')
       this.#words = this.database.prepare('INSERT INTO words (rowid, text) VALUES (?, ?)')
@@ -70,7 +73,8 @@ export class Writer {
     try {
       transaction(this.database, () => {
         for (const row of rows) {
-          this.#row.run(...valuesOf(row))
+          const values = valuesOf(row)
+          if (this.#newRow.run(...values).changes === 0) this.#row.run(...values)
           this.#bodies.run(row.id, row.arguments, row.result)
         }
         for (const number of new Set(rows.map(({ id }) => packNumberOf(id)))) this.#dropPack.run(number)
