@@ -14,9 +14,9 @@ const LONGEST_SOCKET_PATH = 100
 
 function socketIn(dataFolder: string): string {
   const inside = join(dataFolder, 'engine.sock')
-  if (process.platform !== 'win32' && Buffer.byteLength(inside) <= LONGEST_SOCKET_PATH) return inside
+  if (Buffer.byteLength(inside) <= LONGEST_SOCKET_PATH) return inside
   const name = `patchbay-${createHash('sha256').update(dataFolder).digest('hex').slice(0, 24)}`
-  return process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : join('/tmp', name, 'engine.sock')
+  return join('/tmp', name, 'engine.sock')
 }
 
 export function placesIn(dataFolder: string) {
@@ -33,6 +33,8 @@ export function placesIn(dataFolder: string) {
     log: join(dataFolder, 'patchbay.log'),
     lock: join(dataFolder, 'engine.lock'),
     socket: socketIn(dataFolder),
+    /** Windows has a named pipe in place of the socket. This file holds its name and its key. */
+    pipe: process.platform === 'win32' ? join(dataFolder, 'engine.pipe') : null,
     /** Sealed copies of agents' config files. */
     backups: join(dataFolder, 'backups'),
     /** The private home of each sandboxed connection. */

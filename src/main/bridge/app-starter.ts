@@ -2,6 +2,7 @@
 // Some agents end all their descendants when they exit, whatever session or process group those are in. So this
 // program starts itself again and exits, which leaves the second one, and the app under it, to the system.
 import { spawn } from 'node:child_process'
+import { copyOfEnvironment } from '../system/environment.ts'
 import { APP_START_MS } from './launch-app.ts'
 
 const [step, command = '', ...args] = process.argv.slice(2)
@@ -16,7 +17,11 @@ if (step === 'leave') {
     .on('error', (error) => fail(error.message))
     .unref()
 } else {
-  spawn(command, args, { env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined }, detached: true, stdio: 'ignore' })
+  spawn(command, args, {
+    env: { ...copyOfEnvironment(), ELECTRON_RUN_AS_NODE: undefined },
+    detached: true,
+    stdio: 'ignore',
+  })
     .on('error', (error) => fail(error.message))
     // Status 0 is a second launch that handed over to the first.
     .on('exit', (status, signal) =>

@@ -5,6 +5,7 @@ import { Socket } from 'node:net'
 import { homedir } from 'node:os'
 import { entryPath } from '../entries.ts'
 import type { Places } from '../places.ts'
+import { layered } from '../system/environment.ts'
 import { isObject, parseObject } from '../wire/outline.ts'
 
 export const APP_START_MS = 25_000
@@ -41,7 +42,7 @@ export function launchApp(
   if (!launch) return false
   // The caller's display and bus, where it has them, are newer than the recorded ones.
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name))
-  const env: NodeJS.ProcessEnv = Object.fromEntries([...launch.variables, ...inherited])
+  const env: NodeJS.ProcessEnv = layered([Object.fromEntries(launch.variables), Object.fromEntries(inherited)])
   env.PATCHBAY_HOME = places.folder
   env.ELECTRON_RUN_AS_NODE = '1'
   const words = [entryPath('app-starter'), 'leave', launch.command, ...launch.args, ...(hidden ? ['--hidden'] : [])]

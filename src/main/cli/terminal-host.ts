@@ -6,10 +6,11 @@ import manifest from '../../../package.json' with { type: 'json' }
 import type { Host } from '../engine/host.ts'
 import { systemKeychain } from '../engine/storage/keychain.ts'
 import { findDataFolder, placesIn } from '../places.ts'
+import { copyOfEnvironment } from '../system/environment.ts'
 import { openBrowser } from './browser.ts'
 
 export function terminalHost(environment: NodeJS.ProcessEnv): Host {
-  const { PATCHBAY_PASSPHRASE: passphrase, ...env } = environment
+  const { PATCHBAY_PASSPHRASE: passphrase, ...env } = copyOfEnvironment(environment)
   const places = placesIn(findDataFolder(env))
   return {
     places,

@@ -24,7 +24,9 @@ function attachBridge(served: Served, socket: Socket, firstLine: unknown): void 
       'This bridge and the running Patchbay differ in version. Ask the person to restart both.',
     )
   }
-  const { agent, folder, connection, parent } = hello
+  const { agent, folder, connection } = hello
+  // On Windows each bridge's parent is a cmd.exe of its own, so an agent's bridges in one folder count as having one.
+  const parent = process.platform === 'win32' ? 0 : hello.parent
   const bridges = engine.runs.list().filter((run) => run.agent === agent && run.via === 'bridge').length
   if (bridges >= engine.limits.bridgesPerAgent) {
     throw new Refusal('rate_limited', `This agent already has ${bridges} bridges open. Close one, then try again.`)

@@ -5,6 +5,7 @@ import { connect, type OnReadOpts, type Socket } from 'node:net'
 import { dirname } from 'node:path'
 import type { Places } from '../places.ts'
 import type { Reason } from './json-rpc.ts'
+import { connectToPipe } from './pipe.ts'
 
 export const SOCKET_VERSION = 1
 
@@ -35,7 +36,7 @@ export function launchMarkerOf(places: Places): string {
 /** A long data folder puts its socket in /tmp, where another user could have made that folder first. */
 export function checkSocketFolder(places: Places): void {
   const folder = dirname(places.socket)
-  if (process.platform === 'win32' || folder === places.folder) return
+  if (folder === places.folder) return
   const found = lstatSync(folder)
   if (found.isDirectory() && found.uid === process.getuid?.() && (found.mode & 0o077) === 0) return
   throw new Error(`${folder} is not a folder that only you can open. Remove it, then start Patchbay again.`)
@@ -44,6 +45,7 @@ export function checkSocketFolder(places: Places): void {
 /** Null when no engine listens. The caller handles the socket's errors from here on. */
 export async function connectToEngine(places: Places, onread?: OnReadOpts): Promise<Socket | null> {
   try {
+    if (places.pipe) return await connectToPipe(places.pipe, onread)
     checkSocketFolder(places)
     const socket = connect({ path: places.socket, onread })
     await once(socket, 'connect')

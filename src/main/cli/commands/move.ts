@@ -3,6 +3,7 @@ import { Argument, type Command, Option } from '@commander-js/extra-typings'
 import { Asker, ClientId } from '#shared/agent.ts'
 import type { MovedOut, MovePlan } from '#shared/contract/move.ts'
 import { Failure } from '#shared/errors.ts'
+import { copyOfEnvironment } from '../../system/environment.ts'
 import { CLIENTS } from '../../engine/clients/table.ts'
 import { moveDetails } from '../../engine/consent/move.ts'
 import { confirming, detailLines } from '../confirm.ts'
@@ -48,7 +49,7 @@ export function addMoveCommands(agent: Command): void {
     .option('--allow-http', 'allow plain, unencrypted HTTP to their private addresses', false)
     .option('--json', 'print {agents, connections, skipped}, or with --dry-run {agents, servers, skipped}', false)
     .action(async (clients, { asks, dryRun, yes, json, allowHttp }) => {
-      const input = { clients, asks, terminal: { env: { ...process.env }, folder: process.cwd(), allowHttp } }
+      const input = { clients, asks, terminal: { env: copyOfEnvironment(), folder: process.cwd(), allowHttp } }
       if (dryRun) {
         const plan = await send('agent.previewMove', input)
         const { digest: _digest, ...shown } = plan

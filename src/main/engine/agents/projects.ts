@@ -2,14 +2,24 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Failure } from '#shared/errors.ts'
+import { DiskWalk, mayLookAt } from '../../system/disk-walk.ts'
+import { isOffDisk } from '../../system/windows-paths.ts'
 
 /** One spelling for a folder, however it was reached. One that does not exist is taken at its word. */
 export function realFolder(folder: string): string {
   try {
-    return realpathSync.native(folder)
+    if (!mayLookAt(folder, [folder])) return resolve(folder)
+    const real = realpathSync.native(folder)
+    // A share that the person has mapped keeps its drive letter, since cmd.exe cannot start in the other spelling.
+    return (isOffDisk(real) && new DiskWalk().locate(folder)) || real
   } catch {
     return resolve(folder)
   }
+}
+
+/** Null for a folder that an agent may not lead Patchbay to: on Windows, a device or a share with no known project. */
+export function statedFolder(folder: string | null, known: readonly string[], home: string): string | null {
+  return folder !== null && mayLookAt(folder, [home, ...known]) ? folder : null
 }
 
 /** The folder and those above it, nearest first, without the root. */
@@ -27,12 +37,17 @@ export function foldersAround(folder: string, home: string): string[] {
   return atHome < 0 ? around : around.slice(0, atHome)
 }
 
+function hasGit(folder: string): boolean {
+  const git = join(folder, '.git')
+  return !mayLookAt(git, [folder]) || existsSync(git)
+}
+
 /** The nearest known project or git root that contains the folder, else the folder. Never a home or a root. */
 export function projectOf(folder: string | null, known: readonly string[], home: string): string | null {
   if (!folder || !isAbsolute(folder) || folder.includes('\0')) return null
   const candidates = foldersAround(folder, home)
   const spellings = new Map(known.map((path) => [realFolder(path), path]))
-  const nearest = candidates.find((each) => spellings.has(each) || existsSync(join(each, '.git'))) ?? candidates[0]
+  const nearest = candidates.find((each) => spellings.has(each) || hasGit(each)) ?? candidates[0]
   return nearest === undefined ? null : (spellings.get(nearest) ?? nearest)
 }
 
@@ -43,7 +58,7 @@ export function projectPath(stated: string, known: readonly { path: string }[], 
   if (known.some(({ path }) => path === stated)) return stated
   if (stated.includes('\0') || !isAbsolute(stated)) throw refuse('Give the full path of the project’s folder.')
   if (!statSync(stated, { throwIfNoEntry: false })?.isDirectory()) throw refuse(`There is no folder ${stated}.`)
-  const path = realpathSync(stated)
+  const path = realFolder(stated)
   if (projectOf(path, [path], home) !== path) throw refuse('A home or root folder cannot be a project.')
   return known.find((project) => realFolder(project.path) === path)?.path ?? path
 }

@@ -7,7 +7,7 @@ import type { Log } from '../storage/log.ts'
 import type { Settings } from '../storage/settings.ts'
 import type { SettingsData } from '../storage/settings-format.ts'
 import type { Agents } from './agents.ts'
-import { projectOf } from './projects.ts'
+import { projectOf, statedFolder } from './projects.ts'
 import { Run } from './run.ts'
 import type { Root } from './run-roots.ts'
 
@@ -53,13 +53,15 @@ export class Runs {
   }
 
   start(start: Start): Run {
-    const { agent, folder, parent } = start
+    const { agent, parent } = start
+    const folder = this.#statedFolder(start.folder)
     if (!this.#parts.agents.get(agent)) {
       throw new Refusal('not_allowed', `Patchbay has no agent "${agent}". Ask the person to add it under Agents.`)
     }
     const run = new Run({
       ...start,
-      session: start.session ?? this.#sessionToJoin(start),
+      folder,
+      session: start.session ?? this.#sessionToJoin({ ...start, folder }),
       project: this.#projectOf(folder),
     })
     if (parent !== undefined) this.#parents.set(run, parent)
@@ -112,13 +114,18 @@ export class Runs {
     return siblings.findLast(({ session }) => !taken.has(session))?.session
   }
 
+  #statedFolder(folder: string | null): string | null {
+    const known = this.#parts.settings.current.projects.map(({ path }) => path)
+    return statedFolder(folder, known, this.#parts.host.home)
+  }
+
   #projectOf(folder: string | null): string | null {
     const known = this.#parts.settings.current.projects.map(({ path }) => path)
     return projectOf(folder, known, this.#parts.host.home)
   }
 
   #findProjects(run: Run): void {
-    const folders = run.hasProjectByFolder ? [run.folder] : run.roots.folders
+    const folders = run.hasProjectByFolder ? [run.folder] : run.roots.folders.map((root) => this.#statedFolder(root))
     const projects = [...new Set(folders.flatMap((folder) => this.#projectOf(folder) ?? []))]
     if (!isDeepStrictEqual(projects, run.projects)) run.projects = projects
   }

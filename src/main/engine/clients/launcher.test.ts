@@ -72,3 +72,14 @@ test('on Windows it is a batch file with quoted paths, which entries start throu
     args: ['/d', '/c', 'call', 'C:\\A B\\patchbay.cmd', 'mcp', '--agent', 'zed'],
   })
 })
+
+test('the batch file spells no accent that the profile’s folder can supply, and sets the code page for any other', () => {
+  const dataFolder = 'C:\\Users\\Zoë\\.patchbay'
+  const scriptFor = (app) =>
+    launcherScript({ platform: 'win32', runtime: `${app}\\Patchbay.exe`, cli: `${app}\\cli.js`, dataFolder, env: {} })
+  const inProfile = scriptFor('C:\\Users\\Zoë\\Apps')
+  expect(inProfile).toContain('"%~dp0..\\..\\Apps\\Patchbay.exe" "%~dp0..\\..\\Apps\\cli.js" %*')
+  expect(inProfile).toContain('set "PATCHBAY_HOME=%~dp0.."')
+  expect(inProfile).not.toMatch(/ë|chcp/)
+  expect(scriptFor('D:\\Café')).toMatch(/chcp.+65001[^]+"D:\\Café\\Patchbay.exe"/)
+})

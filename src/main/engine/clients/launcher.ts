@@ -1,6 +1,6 @@
 // The script that agents' entries point to. Its path never changes, and each start aims it at the running Patchbay.
 import { mkdirSync } from 'node:fs'
-import { dirname, posix } from 'node:path'
+import { dirname, posix, win32 } from 'node:path'
 import { entryPath } from '../../entries.ts'
 import type { Host } from '../host.ts'
 import { removeDrafts } from '../storage/drafts.ts'
@@ -46,16 +46,24 @@ function shellScript(install: Install): string[] {
   ]
 }
 
+const isAscii = (text: string) => /^[ -~]*$/.test(text)
+
+/** cmd.exe reads a script in the console's code page. So a profile's name with an accent is left for `%~dp0` to spell. */
+function batchPath(path: string, dataFolder: string): string {
+  const way = win32.relative(win32.join(dataFolder, 'bin'), path)
+  const [start, rest] = isAscii(path) || !isAscii(way) ? ['', path] : ['%~dp0', way]
+  return start + rest.replaceAll('%', '%%')
+}
+
 function batchScript(install: Install): string[] {
-  const [runtime, cli, folder] = [install.runtime, install.cli, install.dataFolder].map((path) =>
-    path.replaceAll('%', '%%'),
-  )
+  const paths = [install.runtime, install.cli, install.dataFolder].map((path) => batchPath(path, install.dataFolder))
+  const [runtime, cli, folder] = paths
   return [
     '@echo off',
     `rem ${NOTICE}`,
     'setlocal DisableDelayedExpansion',
-    // The paths below are UTF-8. Without `<nul`, chcp swallows the agent's first message.
-    '"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul 2>nul',
+    // The last resort, since it needs a console and changes the agent's. Without `<nul`, it swallows the first message.
+    ...(paths.every(isAscii) ? [] : ['"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul 2>nul']),
     `if not exist "${runtime}" (echo ${MOVED} 1>&2 & exit /b 1)`,
     'set "NODE_OPTIONS="',
     'set "ELECTRON_RUN_AS_NODE=1"',

@@ -4,6 +4,7 @@ import { isAbsolute, join, resolve } from 'node:path'
 import type { ConnectionDraft, DraftAuth, DraftTransport, DraftValue } from '#shared/connection-draft.ts'
 import { sameOrigin } from '#shared/exceptions.ts'
 import { MASK } from '#shared/trace.ts'
+import { mayLookAt } from '../../system/disk-walk.ts'
 import { urlProblem } from '../safety/url-policy.ts'
 import type { Connection, StoredValue, Transport } from '../storage/records.ts'
 import { exceptionProblems, tidyExceptions } from './exceptions.ts'
@@ -62,6 +63,8 @@ export function folderProblem(path: string): string | null {
   if (!path) return 'Choose a folder.'
   if (path.includes('\0')) return HAS_NUL
   if (!isAbsolute(path)) return `Give the whole path of the folder "${path}".`
+  // A project's file may have named it, so a network share is first reached when the server starts.
+  if (!mayLookAt(path)) return null
   try {
     return statSync(path).isDirectory() ? null : `"${path}" is a file, not a folder.`
   } catch {

@@ -1,6 +1,7 @@
 // A credential that a command prints, such as `gh auth token`. It is kept in memory only.
 import { type ChildProcess, spawn } from 'node:child_process'
 import { messageOf } from '#shared/errors.ts'
+import { copyOfEnvironment, windowsProgram } from '../../system/environment.ts'
 import type { Host } from '../host.ts'
 import type { Limits } from '../limits.ts'
 import type { Redactor } from '../safety/redactor.ts'
@@ -29,7 +30,11 @@ function endTree({ pid }: ChildProcess): void {
   if (pid === undefined) return
   try {
     if (process.platform !== 'win32') process.kill(-pid, 'SIGKILL')
-    else spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on('error', () => {})
+    else
+      spawn(windowsProgram('taskkill.exe'), ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on(
+        'error',
+        () => {},
+      )
   } catch {
     // It has just ended by itself.
   }
@@ -141,8 +146,10 @@ export class TokenCommands {
   async #fetch(endpoint: Endpoint, command: string, stop: AbortSignal): Promise<string> {
     const { host, limits, redactor } = this.#parts
     try {
-      const env = Object.fromEntries(Object.entries(host.env).filter(([name]) => !WITHHELD.test(name)))
-      if (endpoint.searchPath && process.platform !== 'win32') env.PATH = await endpoint.searchPath()
+      const env = Object.fromEntries(
+        Object.entries(copyOfEnvironment(host.env)).filter(([name]) => !WITHHELD.test(name)),
+      )
+      if (endpoint.searchPath) env.PATH = await endpoint.searchPath()
       const signal = AbortSignal.any([stop, AbortSignal.timeout(limits.startMs)])
       const token = tokenIn(await run(command, { cwd: host.home, env }, signal, (text) => redactor.text(text)))
       redactor.hold(`token-command/${endpoint.connection.id}`, [token])

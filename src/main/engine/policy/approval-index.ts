@@ -10,7 +10,7 @@ import { readingOf } from './arguments/reading.ts'
 import { quoted } from './arguments/shell.ts'
 import { readUrl } from './arguments/url.ts'
 import type { CallToCheck } from './conditions.ts'
-import { DiskWalk } from './disk-walk.ts'
+import { DiskWalk } from '../../system/disk-walk.ts'
 import { locationsOf } from './paths.ts'
 
 /** Commands that differ only after so many words share a key. */

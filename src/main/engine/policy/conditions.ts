@@ -12,7 +12,7 @@ import { MOST_OF_A_KIND, readingOf } from './arguments/reading.ts'
 import { placeOfCall } from './arguments/server-place.ts'
 import { isPlainOnWindows, plainWords, quoted } from './arguments/shell.ts'
 import { isOnHost } from './arguments/url.ts'
-import { DiskWalk } from './disk-walk.ts'
+import { DiskWalk } from '../../system/disk-walk.ts'
 import { contains, liesInside, locationsOf, realLocation, type ServerPlace, withHome } from './paths.ts'
 
 export interface CallToCheck {

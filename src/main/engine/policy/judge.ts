@@ -95,7 +95,11 @@ export function judge(
   if (decision.kind === 'refuse') throw refusalFor(decision.reason, nameOf(target))
   const { transport } = tool.connection
   if (transport.kind === 'folder' && reachesOwnFiles(parts.host, transport.path, args)) {
-    throw new Refusal('not_allowed', 'Patchbay’s own data folder is closed to agents, and nothing ran. Leave it alone.')
+    const closed = process.platform === 'win32' ? ', as are devices and other network shares' : ''
+    throw new Refusal(
+      'not_allowed',
+      `Patchbay’s own data folder is closed to agents${closed}, and nothing ran. Leave it alone.`,
+    )
   }
   if (liveHash === undefined) {
     throw new Refusal(

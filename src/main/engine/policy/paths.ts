@@ -1,9 +1,11 @@
 // Finds every place that a path in an argument may lead to, and decides whether all of them lie inside a folder.
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { DiskWalk } from './disk-walk.ts'
+import { DiskWalk } from '../../system/disk-walk.ts'
+import { isAmbiguous, lacksDrive } from '../../system/windows-paths.ts'
 
 const LONGEST_PATH = 4096
+const IS_WINDOWS = process.platform === 'win32'
 
 /** Where a local server is. */
 export interface ServerPlace {
@@ -27,6 +29,8 @@ export function contains(folder: string, location: string | null): boolean {
   if (location === null) return false
   if (location.startsWith(folder + sep)) return true
   const way = relative(folder, location)
+  // On Windows `relative` ignores case by other rules than the disk's. Both are spelt as the disk has them.
+  if (IS_WINDOWS && !resolve(location).startsWith(resolve(folder))) return false
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }
 
@@ -42,6 +46,7 @@ function pathOfUrl(url: string): string[] {
 function absolutePaths(text: string, place: ServerPlace | null): string[] {
   // Some servers trim spaces and quotes before they look.
   if (text === '' || text.length > LONGEST_PATH || /\0|^[\s'"]|[\s'"]$/.test(text)) return []
+  if (IS_WINDOWS && place && lacksDrive(text)) return [resolve(place.folder, text)]
   if (isAbsolute(text)) return [text]
   if (!place) return []
   if (/^file:\/\//i.test(text)) return pathOfUrl(text)
@@ -54,12 +59,10 @@ function absolutePaths(text: string, place: ServerPlace | null): string[] {
 
 /** Every real location that a text may lead to. Null where one of them cannot be found. */
 export function locationsOf(text: string, place: ServerPlace | null, disk: DiskWalk): string[] | null {
+  const paths = absolutePaths(text, place)
+  if (IS_WINDOWS && paths.some(isAmbiguous)) return null
   // Servers differ on whether `..` or a link comes first, on what a backslash is, and on how an accent is composed.
-  const readings = absolutePaths(text, place).flatMap((path) => [
-    path,
-    resolve(path),
-    resolve(path.replaceAll('\\', '/')),
-  ])
+  const readings = paths.flatMap((path) => [path, resolve(path), resolve(path.replaceAll('\\', '/'))])
   const locations = [...new Set(readings)].flatMap((path) => disk.locateWithTwins(path))
   return locations.length > 0 && locations.every((location) => location !== null) ? [...new Set(locations)] : null
 }

@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import type { RunView } from '#shared/agent.ts'
 import type { JsonObject } from '#shared/tool.ts'
+import { mayLookAt } from '../../system/disk-walk.ts'
 import { type Announcements, Notifier } from '../notifier.ts'
 import type { Connection } from '../storage/records.ts'
 
@@ -51,6 +52,16 @@ export function listingScope(connection: Connection, run: RunScope, signal: Abor
   return connection.sharing === 'run' ? run : { id: run.id, project, signal }
 }
 
+function folderAt(root: string | undefined): string | undefined {
+  try {
+    const folder = root?.startsWith('file:///') ? fileURLToPath(root) : undefined
+    return folder && mayLookAt(folder) ? folder : undefined
+  } catch {
+    // It is a folder of another system, such as one without a drive on Windows.
+    return undefined
+  }
+}
+
 export function placeFor(connection: Connection, scope: RunScope): Place {
   const { transport, sharing, origin } = connection
   if (sharing === 'shared' || transport.kind === 'folder') return { folder: null, roots: { current: null } }
@@ -63,8 +74,7 @@ export function placeFor(connection: Connection, scope: RunScope): Place {
     // With no agent, the server is offered all that one may offer, so that all its tools are pinned at the first look.
     const agents = scope.via === 'window' ? undefined : scope.roots
     const offered = agents ?? { ...roots, changed: new Notifier() }
-    const root =
-      followsOpenFolder && scope.firstRoot?.startsWith('file:///') ? fileURLToPath(scope.firstRoot) : undefined
+    const root = followsOpenFolder ? folderAt(scope.firstRoot) : undefined
     const withoutSampling = agents !== undefined && !scope.offersSampling
     return { folder: hasOwnFolder ? null : (root ?? scope.folder ?? project), project, roots: offered, withoutSampling }
   }

@@ -55,10 +55,18 @@ export class Log {
         .replaceAll(/\r\n?|\n/g, '\n  ')
         .replaceAll(/[^\P{Cc}\n\t]/gu, '\uFFFD')
       const size = statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0
-      if (size > MOST_BYTES) renameSync(this.#path, `${this.#path}.1`)
+      if (size > MOST_BYTES) this.#rotate()
       appendFileSync(this.#path, `${new Date().toISOString()} ${level} ${entry}\n`, { mode: 0o600 })
     } catch {
       // A full disk is reported where it loses something. The log has nowhere left to say so.
+    }
+  }
+
+  #rotate(): void {
+    try {
+      renameSync(this.#path, `${this.#path}.1`)
+    } catch {
+      // Windows refuses while the person has the log open. No call should wait for that, so the next entry tries again.
     }
   }
 }

@@ -1,9 +1,10 @@
 // Notices that the settings or the vault were deleted. A running engine writes them again, and a starting one says so.
-import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { Failure, messageOf } from '#shared/errors.ts'
 import type { Loss } from '#shared/state.ts'
 import { isJsonObject } from '#shared/tool.ts'
+import { renameFile } from './replace-file.ts'
 import type { Host } from '../host.ts'
 import type { Limits } from '../limits.ts'
 import { SIGN_INS } from './formats.ts'
@@ -107,7 +108,7 @@ export class LostFiles {
       if (existsSync(settingsCopy)) this.#copySettings()
     } else if (holdsSetUp(jsonAt(settingsCopy))) {
       this.#shelveLostSettings()
-      renameSync(settingsCopy, lostSettings)
+      renameFile(settingsCopy, lostSettings)
       return losses.report('settings', withCopy)
     }
     // The person has put the file back themselves.
@@ -150,7 +151,7 @@ export class LostFiles {
   #shelveLostSettings(): void {
     const { lostSettings } = this.#parts.host.places
     const stamp = new Date().toISOString().replaceAll(/[:.]/g, '-')
-    if (existsSync(lostSettings)) renameSync(lostSettings, lostSettings.replace(/\.json$/, `-${stamp}.json`))
+    if (existsSync(lostSettings)) renameFile(lostSettings, lostSettings.replace(/\.json$/, `-${stamp}.json`))
   }
 
   #writeAgain(): void {

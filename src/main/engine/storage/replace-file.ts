@@ -1,11 +1,33 @@
 // Replaces a file so that a kill, a power cut or a full disk leaves the old one or the new one, whole.
-import { closeSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs'
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { writeFileSync as writeAtomically } from 'atomically'
 import { draftPathOf } from './drafts.ts'
 
 // The library ends the process on the signal that comes with a file-size limit. Ignored, it is a failed write like any other.
 if (process.platform !== 'win32') process.removeAllListeners('SIGXFSZ').on('SIGXFSZ', () => {})
+
+const RENAME_PAUSES_MS = [10, 20, 40, 80, 150, 300, 400]
+
+/** Windows refuses to rename what a virus scanner or the search index has open, which they do after each write. */
+export function isBriefRefusal(error: unknown, platform = process.platform): boolean {
+  return (
+    platform === 'win32' && error instanceof Error && 'code' in error && /^E(PERM|ACCES|BUSY)$/.test(String(error.code))
+  )
+}
+
+/** For every rename of a file or a folder. It tries again for a second, as the library does in `replaceFile`. */
+export function renameFile(from: string, to: string): void {
+  for (const pause of RENAME_PAUSES_MS) {
+    try {
+      return renameSync(from, to)
+    } catch (error) {
+      if (!isBriefRefusal(error)) throw error
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause)
+    }
+  }
+  renameSync(from, to)
+}
 
 function flushFolder(folder: string): void {
   try {

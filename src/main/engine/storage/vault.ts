@@ -1,9 +1,10 @@
 // Every secret that Patchbay stores: decrypted in memory, and replaced whole on disk by each change.
 import { randomBytes } from 'node:crypto'
-import { existsSync, renameSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { Failure, messageOf } from '#shared/errors.ts'
 import type { VaultState } from '#shared/sign-in.ts'
 import type { UnreadableRecord } from '#shared/state.ts'
+import { renameFile } from './replace-file.ts'
 import type { Host } from '../host.ts'
 import { Notifier } from '../notifier.ts'
 import type { Redactor } from '../safety/redactor.ts'
@@ -142,7 +143,7 @@ export class Vault {
       throw new Failure('conflict', 'Only a vault that cannot be opened can be set aside.')
     const stamp = new Date().toISOString().replaceAll(/[:.]/g, '-')
     const keptAs = this.#path.replace(/\.json$/, `.kept-${stamp}.json`)
-    renameSync(this.#path, keptAs)
+    renameFile(this.#path, keptAs)
     this.#failure = undefined
     this.#keyStorage = null
     this.changed.notify()

@@ -1,8 +1,9 @@
 // Keeps each connection's pins, and the protocol era of its server, in SQLite.
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs'
+import { existsSync, rmSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { DatabaseSync } from 'node:sqlite'
 import { Failure } from '#shared/errors.ts'
+import { renameFile } from '../storage/replace-file.ts'
 import { openDatabase, sqliteCodeOf, transaction } from '../storage/database.ts'
 import { DEFINITIONS } from '../storage/formats.ts'
 import { keepUnreadable, type Unreadable } from '../storage/unreadable.ts'
@@ -96,7 +97,7 @@ export class PinStore {
 
   #startAnew(): void {
     if (this.#database.isOpen) this.#database.close()
-    if (statSync(this.#path, { throwIfNoEntry: false })?.size) renameSync(this.#path, `${this.#path}.damaged`)
+    if (statSync(this.#path, { throwIfNoEntry: false })?.size) renameFile(this.#path, `${this.#path}.damaged`)
     rmSync(`${this.#path}-journal`, { force: true })
     this.#database = open(this.#path)
     transaction(this.#database, () => {

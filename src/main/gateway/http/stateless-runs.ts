@@ -5,7 +5,7 @@ import { createMcpHandler, type McpHttpHandler } from '@modelcontextprotocol/ser
 import { Refusal } from '#shared/errors.ts'
 import { isJsonObject } from '#shared/tool.ts'
 import { MODERN_REVISION } from '../../wire/json-rpc.ts'
-import { projectOf } from '../../engine/agents/projects.ts'
+import { projectOf, statedFolder } from '../../engine/agents/projects.ts'
 import type { Root } from '../../engine/agents/run-roots.ts'
 import type { Run } from '../../engine/agents/runs.ts'
 import { Attachment, type Served } from '../attachment.ts'
@@ -121,7 +121,7 @@ export class StatelessRuns {
     for (const run of runs) if (run.folders.has(caller.folder) && run.run.endpoint === caller.only) return run
     const { settings, host } = this.#served.engine
     const known = settings.current.projects.map(({ path }) => path)
-    const project = projectOf(caller.folder, known, host.home)
+    const project = projectOf(statedFolder(caller.folder, known, host.home), known, host.home)
     const siblings = [...runs].filter(({ run }) => run.project === project)
     const found =
       siblings.find(({ run }) => run.endpoint === caller.only) ?? this.#start(caller, runs, siblings[0]?.run)

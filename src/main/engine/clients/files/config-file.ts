@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { lock } from 'proper-lockfile'
 import { Failure, messageOf } from '#shared/errors.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import { replaceFile } from '../../storage/replace-file.ts'
 
 const MEGABYTE = 1024 * 1024
@@ -30,6 +31,7 @@ export function causeOf(error: unknown): string {
 
 /** Null if there is no such file. */
 export function readBytes(path: string, limit = CONFIG_BYTES): Buffer | null {
+  if (!mayLookAt(path, [path])) throw new Failure('invalid', 'it leads to a network share or a device')
   let file: number
   try {
     // Opening a named pipe would otherwise wait for ever.

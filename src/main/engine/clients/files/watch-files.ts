@@ -1,11 +1,12 @@
 // Polls a few files for changes. Unlike the system's file events, polling also works for missing files and for links.
 import { statSync } from 'node:fs'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 
 const POLL_MS = 500
 
 function stampOf(path: string): string {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false })
+    const stats = mayLookAt(path, [path]) && statSync(path, { throwIfNoEntry: false })
     return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : 'missing'
   } catch {
     return 'unreadable'

@@ -1,13 +1,14 @@
 // Says why no agent is offered a connection that was made from a project's file, if its entry is not the trusted one.
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import type { Connection } from '../../storage/records.ts'
 import { type ProjectContent, projectFilesIn, readProject } from './project-entries.ts'
 import type { Person } from './sources.ts'
 
 function stampOf(path: string): string {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false })
+    const stats = mayLookAt(path, [path]) && statSync(path, { throwIfNoEntry: false })
     return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : ''
   } catch {
     return ''

@@ -4,6 +4,7 @@ import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import type { DraftValue } from '#shared/connection-draft.ts'
 import type { Ask, Detail } from '#shared/contract/clients.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import { draftProblems } from '../../connections/draft-check.ts'
 import { holdsInvalidByte, invalidByteIn } from '../files/encoding.ts'
 import { withScheme } from './addresses.ts'
@@ -67,7 +68,9 @@ function wordsOf(fields: Fields): string[] {
   if (Array.isArray(fields.raw('command', 'cmd'))) return [...fields.list('command', 'cmd'), ...args]
   const command = fields.text('command', 'cmd') ?? ''
   // Cursor takes a whole line here. A path with a space in it is one word all the same.
-  const isLine = /^(?:[\w.-]+ |")/.test(command) || (/ -/.test(command) && args.length === 0 && !existsSync(command))
+  const isLine =
+    /^(?:[\w.-]+ |")/.test(command) ||
+    (/ -/.test(command) && args.length === 0 && !(mayLookAt(command) && existsSync(command)))
   return [...(isLine ? wordsAt(command).words : [command]), ...args]
 }
 

@@ -4,6 +4,8 @@ import { parseEnv } from 'node:util'
 import type { ClientId } from '#shared/agent.ts'
 import type { Ask, Detail } from '#shared/contract/clients.ts'
 import { Failure } from '#shared/errors.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
+import { variableIn } from '../../../system/environment.ts'
 import { causeOf, readBytes } from '../files/config-file.ts'
 import { decode, type Decoded, holdsInvalidByte, invalidByteIn } from '../files/encoding.ts'
 import { valueAt } from '../files/syntax/document.ts'
@@ -135,7 +137,7 @@ export class Variables {
 
   /** A variable that the command hands on to a container. */
   passedOn(name: string): string | undefined {
-    const value = valueAt(this.#context.env, [name])
+    const value = variableIn(this.#context.env, name)
     if (this.#context.listOnly || typeof value === 'string') this.#passedOn.add(name)
     if (typeof value !== 'string') return this.ask(`env:${name}`, name, 'It is left out.')
     return this.#context.listOnly ? undefined : this.#fill(name, value)
@@ -225,7 +227,7 @@ export class Variables {
     this.#exportsUsed.add(name)
     const defined = this.#exported.get(name) ?? valueAt(this.#context.defined, [name])
     if (typeof defined === 'string') return this.#fill(name, defined)
-    const value = valueAt(this.#context.env, [name])
+    const value = variableIn(this.#context.env, name)
     if (this.#context.listOnly || typeof value === 'string') this.#variablesRead.add(name)
     return typeof value === 'string' ? this.#fill(name, value) : undefined
   }
@@ -268,6 +270,8 @@ export class Variables {
 
   #file(path: string, base = this.#context.home): (Decoded & { path: string }) | undefined {
     const whole = resolve(base, path)
+    if (!mayLookAt(whole, [base, this.#context.home]))
+      throw new Failure('invalid', `${whole} is not read, because it lies on a network share or is a device`)
     this.#filesRead.add(realFolder(whole))
     if (this.#context.listOnly) return undefined
     try {

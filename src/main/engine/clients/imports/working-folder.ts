@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs'
 import { isAbsolute, normalize, resolve } from 'node:path'
 import type { ClientId } from '#shared/agent.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import type { Entry } from './entries.ts'
 import { type Fields, unusable } from './fields.ts'
 import type { EntryContext, Variables } from './variables.ts'
@@ -12,7 +13,7 @@ const START_AT_HOME: ClientId[] = ['vscode', 'cursor']
 
 function isFile(path: string): boolean {
   try {
-    return statSync(path).isFile()
+    return mayLookAt(path) && statSync(path).isFile()
   } catch {
     return false
   }

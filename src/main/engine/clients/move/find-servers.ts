@@ -9,6 +9,7 @@ import type { MoveChoices } from '#shared/contract/move.ts'
 import { messageOf } from '#shared/errors.ts'
 import { suggestsPrivate } from '#shared/flow.ts'
 import { freeName, takenNames } from '#shared/free-name.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import { withHttpWord } from '../../connections/exceptions.ts'
 import { withMarks } from '../../connections/marks.ts'
 import { connectionNamed } from '../../connections/names.ts'
@@ -105,7 +106,8 @@ function folderToTry({ transport }: Server, entries: FoundEntry[], projects: () 
   const own = entries.find(({ project }) => project)?.project
   const relative = wordsIn(transport).filter((word) => /\w[/\\.]\w|^\.+[/\\]\w/.test(word) && !isAbsolute(word))
   if (own || transport.kind !== 'stdio' || relative.length === 0) return own
-  return projects().find((folder) => relative.some((word) => existsSync(resolve(folder, word))))
+  const has = (folder: string, path: string) => mayLookAt(path, [folder]) && existsSync(path)
+  return projects().find((folder) => relative.some((word) => has(folder, resolve(folder, word))))
 }
 
 export async function findServers(parts: MoveParts, choices: MoveChoices, origin: Origin) {

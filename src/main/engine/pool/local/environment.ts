@@ -1,4 +1,5 @@
 // The small part of Patchbay's own environment that a child inherits. Nothing else reaches a server.
+import { layered as bySystem } from '../../../system/environment.ts'
 import type { Host } from '../../host.ts'
 
 const INHERITED = new RegExp(
@@ -15,11 +16,9 @@ const INHERITED = new RegExp(
   'i',
 )
 
-/** Later layers win. On Windows `Path` and `PATH` are one variable. */
+/** Later layers win. */
 export function layered(...layers: Record<string, string>[]): Record<string, string> {
-  const entries = layers.flatMap((layer) => Object.entries(layer))
-  const fold = process.platform === 'win32'
-  return Object.fromEntries(entries.map(([name, value]) => [fold ? name.toUpperCase() : name, value]))
+  return bySystem(layers)
 }
 
 export function inheritedEnvironment({ env, home }: Pick<Host, 'env' | 'home'>): Record<string, string> {

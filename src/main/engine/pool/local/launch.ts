@@ -1,8 +1,9 @@
 // Works out exactly what to start for a local connection, or says what is missing and how to get it.
 import { existsSync } from 'node:fs'
-import { basename, delimiter, isAbsolute, join, resolve } from 'node:path'
-import which from 'which'
+import { basename, isAbsolute, join, resolve } from 'node:path'
 import type { DraftTransport } from '#shared/connection-draft.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
+import { findProgram } from '../../../system/programs.ts'
 import { entryPath } from '../../../entries.ts'
 import type { Host } from '../../host.ts'
 import { folderProblem } from '../../connections/draft-check.ts'
@@ -52,8 +53,8 @@ export function missingOnDisk(transport: Transport): ServerError | null {
   const folder = transport.kind === 'folder' ? transport.path : transport.cwd
   const problem = folder && folderProblem(folder)
   if (problem) return new ServerError(problem, { remedy: 'edit' })
-  if (transport.kind === 'folder' || !isAbsolute(transport.command)) return null
-  return which.sync(transport.command, { nothrow: true }) ? null : missingProgram(transport.command, transport.command)
+  if (transport.kind === 'folder' || !isAbsolute(transport.command) || !mayLookAt(transport.command)) return null
+  return findProgram(transport.command) ? null : missingProgram(transport.command, transport.command)
 }
 
 export async function launchFor(
@@ -71,9 +72,7 @@ export async function launchFor(
   const env = layered(inherited, { PATH: await loginPath.read() }, valuesByName(transport.env))
   const named = /^~[/\\]/.test(command) ? join(host.home, command.slice(1)) : command
   const path = basename(named) === named ? null : resolve(cwd, named)
-  // A relative entry would let a project's folder put a program of its own in the place of the one that was meant.
-  const folders = (env.PATH ?? '').split(delimiter).filter((entry) => isAbsolute(entry.replaceAll('"', '')))
-  const program = await which(path ?? command, { path: folders.join(delimiter), pathExt: env.PATHEXT, nothrow: true })
+  const program = findProgram(path ?? command, env)
   if (program) return { program, args, cwd, env }
   loginPath.forget()
   throw missingProgram(command, path)

@@ -1,6 +1,7 @@
-// The PATH of the person's login shell. An app that starts from the dock inherits a bare one, without npx or uvx.
+// The PATH of the person's login shell, or of Windows' registry. An app that starts from the dock inherits a bare one, without npx or uvx.
 import { userInfo } from 'node:os'
 import { delimiter } from 'node:path'
+import { readRegistryPath } from '../../../system/registry-path.ts'
 import type { Host } from '../../host.ts'
 import type { Limits } from '../../limits.ts'
 import { inheritedEnvironment } from './environment.ts'
@@ -32,8 +33,7 @@ export class LoginPath {
   /** Asks the shell once. One that hangs or fails adds nothing. */
   async read(): Promise<string> {
     const own = this.#host.env.PATH ?? ''
-    if (process.platform === 'win32') return own
-    this.#reading ??= this.#ask().catch(() => '')
+    this.#reading ??= (process.platform === 'win32' ? this.#readRegistry() : this.#ask()).catch(() => '')
     return mergePaths(own, await this.#reading)
   }
 
@@ -44,6 +44,11 @@ export class LoginPath {
 
   async close(): Promise<void> {
     await this.#shell?.end()
+  }
+
+  /** That is quick, so only starts that overlap share one reading. */
+  #readRegistry(): Promise<string> {
+    return readRegistryPath(this.#host.env, this.#limits.loginShellMs).finally(() => this.forget())
   }
 
   async #ask(): Promise<string> {

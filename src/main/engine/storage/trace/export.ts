@@ -1,11 +1,12 @@
 // Rows as lines of JSON, or of CSV that a spreadsheet takes as text only.
 import { randomUUID } from 'node:crypto'
 import { createWriteStream } from 'node:fs'
-import { rename, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
 import { stringify } from 'csv-stringify/sync'
 import { Failure, messageOf } from '#shared/errors.ts'
 import { CUT_MARK, type ExportFormat, TraceEntry, type TraceFilter } from '#shared/trace.ts'
+import { renameFile } from '../replace-file.ts'
 import { readEntries } from './reader.ts'
 
 /** A new column goes last, so that the others keep their places. */
@@ -64,7 +65,7 @@ export async function exportRows(path: string, { filter, format, to }: Export, s
   }
   try {
     await pipeline(lines(), createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true }), { signal })
-    await rename(partial, to)
+    renameFile(partial, to)
     return rows
   } catch (error) {
     await rm(partial, { force: true }).catch(() => undefined)

@@ -1,6 +1,7 @@
 // The trace's file while an engine runs: who writes it, and what happens when it is deleted, damaged or cleared.
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs'
+import { existsSync, rmSync, statSync } from 'node:fs'
 import { messageOf } from '#shared/errors.ts'
+import { renameFile } from '../replace-file.ts'
 import { areSameFiles, isUntouched, type Stamp, stampOf } from './file-stamp.ts'
 import { filesOf, isDamage, type StoredRow } from './format.ts'
 import { JobThread } from './job-thread.ts'
@@ -240,7 +241,7 @@ export class TraceFile {
     this.#closeHere()
     for (const file of filesOf(this.damagedPath)) rmSync(file, { force: true })
     for (const file of filesOf(this.#path)) {
-      if (existsSync(file)) renameSync(file, this.damagedPath + file.slice(this.#path.length))
+      if (existsSync(file)) renameFile(file, this.damagedPath + file.slice(this.#path.length))
     }
   }
 }

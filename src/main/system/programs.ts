@@ -1,0 +1,45 @@
+// Finds the file that a command names.
+import { lstatSync } from 'node:fs'
+import { posix, win32 } from 'node:path'
+import which from 'which'
+
+interface Search {
+  PATH?: string | undefined
+  PATHEXT?: string | undefined
+}
+
+/** Windows opens the other kinds that PATHEXT lists, such as `.js`, with whatever program is set for them. */
+const STARTS_BY_ITSELF = /\.(com|exe|bat|cmd)$/i
+
+/** A relative entry would let a project's folder put a program of its own in the place of the one that was meant. */
+function foldersIn(path: string, { delimiter, isAbsolute }: typeof posix): string[] {
+  return path.split(delimiter).filter(isAbsolute)
+}
+
+/** The files that a command may mean on Windows, best first. `command` is a bare name or a whole path. */
+export function windowsCandidates(command: string, { PATH = '', PATHEXT }: Search): string[] {
+  const endings = (PATHEXT || '.COM;.EXE;.BAT;.CMD').split(';').filter((ending) => STARTS_BY_ITSELF.test(ending))
+  const isPath = win32.isAbsolute(command)
+  const names = [
+    ...(STARTS_BY_ITSELF.test(command) ? [command] : []),
+    ...endings.map((ending) => command + ending.toLowerCase()),
+  ]
+  // A script that is named in full is started by its `#!` line.
+  if (isPath) return [...new Set([...names, command])]
+  return foldersIn(PATH.replaceAll('"', ''), win32).flatMap((folder) => names.map((name) => win32.join(folder, name)))
+}
+
+/** An alias of the Microsoft Store, such as `python.exe`, can be started but not opened, so `stat` fails on it. */
+function isThere(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false
+  } catch {
+    return false
+  }
+}
+
+/** On Windows `which` would miss the Store's aliases, and would look in Patchbay's own working folder first. */
+export function findProgram(command: string, search: Search = {}): string | null {
+  if (process.platform === 'win32') return windowsCandidates(command, search).find(isThere) ?? null
+  return which.sync(command, { path: foldersIn(search.PATH ?? '', posix).join(posix.delimiter), nothrow: true })
+}
