@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
@@ -34,8 +35,8 @@ for (const folder of [join(shop, '.git'), tools, env.APPDATA, env.TEMP]) mkdirSy
 
 /** Where the installer puts Patchbay. */
 const installed = join(env.LOCALAPPDATA, 'Programs/Patchbay')
-cpSync(join(import.meta.dirname, '../app'), join(installed, 'app'), { recursive: true })
-cpSync(process.execPath, join(installed, 'Patchbay.exe'))
+await cp(join(import.meta.dirname, '../app'), join(installed, 'app'), { recursive: true })
+await cp(process.execPath, join(installed, 'Patchbay.exe'))
 
 export function write(path: string, content: string | object): void {
   mkdirSync(dirname(path), { recursive: true })

@@ -49,8 +49,9 @@ describe('a path on Windows', () => {
   })
 
   test('loses its long prefix, its streams and its trailing dots and spaces', () => {
+    expect(plainPath(raw`\\?\C:\a.`)).toBe(raw`C:\a`)
     expect(withoutLongPrefix(raw`\\?\UNC\localhost\docs`)).toBe(raw`\\localhost\docs`)
-    expect(plainPath(raw`\\?\C:\a. .\.patchbay::$INDEX_ALLOCATION\..\b.txt:x`)).toBe(raw`C:\a\.patchbay\..\b.txt`)
+    expect(plainPath(raw`C:\a. .\.patchbay::$INDEX_ALLOCATION\..\b.txt:x`)).toBe(raw`C:\a\.patchbay\..\b.txt`)
   })
 
   test.for(['a.', 'a ', '.. ', '...', 'a:stream', 'NUL', 'con.txt', 'COM1 .log', 'LPT²', 'a*', 'a<'])(

@@ -73,5 +73,5 @@ test.for([
   )
   expect(await connectToPipe(record)).toBeNull()
   expect(await connectToPipe(record, { buffer: Buffer.alloc(64), callback: () => expect.unreachable() })).toBeNull()
-  expect(heard).toMatch(/^([\da-f]{64}\n){2}$/)
+  await expect.poll(() => heard).toMatch(/^([\da-f]{64}\n){2}$/)
 })
