@@ -12,8 +12,8 @@ interface Search {
 const STARTS_BY_ITSELF = /\.(com|exe|bat|cmd)$/i
 
 /** A relative entry would let a project's folder put a program of its own in the place of the one that was meant. */
-function foldersIn(path: string, { delimiter, isAbsolute }: typeof posix): string[] {
-  return path.split(delimiter).filter(isAbsolute)
+function foldersIn(path: string, system: typeof posix): string[] {
+  return path.split(system.delimiter).filter((folder) => system.isAbsolute(folder))
 }
 
 /** The files that a command may mean on Windows, best first. `command` is a bare name or a whole path. */

@@ -73,7 +73,7 @@ export async function connectToPipe(record: string, onread?: OnReadOpts): Promis
     socket.write(`${ours}\n`)
     const [theirs = '', proof = ''] = await nextWords(onread ? early : socket)
     if (!isSame(proof, proofOf('engine', pipe, [ours, theirs]))) return (hangUp(), null)
-    if (onread) callback = onread.callback
+    if (onread) callback = onread.callback.bind(onread)
     socket.write(`${proofOf('caller', pipe, [ours, theirs])}\n`)
     return socket
   } finally {
