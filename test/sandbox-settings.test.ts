@@ -147,6 +147,22 @@ test('a server moves in confined only if ticked, stays so through an import, and
   expect(agents[0].differences).toEqual([expect.stringContaining('Cursor will run notes unconfined')])
 })
 
+test('a project’s entry can be trusted into a sandbox, which an edit of the entry does not take away', async () => {
+  const { engine, saved, notes, other } = await openScene()
+  engine.settings.change(({ projects }) => void projects.push({ path: notes, switches: {} }))
+  async function trust(args: string[], confine: boolean) {
+    writeFileSync(
+      join(notes, '.mcp.json'),
+      JSON.stringify({ mcpServers: { notes: { command: 'notes-server', args } } }),
+    )
+    const [{ hash }] = engine.projectFiles.list(notes).entries
+    await engine.projectFiles.trust(notes, hash, {}, confine)
+    expect(saved()).toEqual({ read: [], write: [], network: 'hosts', hosts: [] })
+  }
+  await trust([other], true)
+  await trust([other, '--more'], false)
+})
+
 test('private text may go to a confined server only while that has no network', async () => {
   const { engine, act, call, read, outcomeOf } = await openFlowScene()
   const sandbox = { network: 'none' as const }

@@ -1,5 +1,6 @@
 // What a confined local server is given, beyond the system's programs, its own code and its private home.
 import { z } from 'zod'
+import type { Sharing } from './connection.ts'
 
 export const Sandbox = z.object({
   /** Whole paths of folders, or of single files, that it may read. */
@@ -24,6 +25,8 @@ export const BlockedAccess = z.object({
 })
 export type BlockedAccess = z.infer<typeof BlockedAccess>
 
+export const BLOCKED_WORDS = { host: 'reaching', read: 'reading', write: 'writing to' }
+
 /** A server may change its own working folder, unless the sandbox lists that one as read-only. */
 export function withWorkingFolder(sandbox: Sandbox, folder: string | undefined): Sandbox {
   const isListed = folder === undefined || [...sandbox.read, ...sandbox.write].includes(folder)
@@ -33,10 +36,14 @@ export function withWorkingFolder(sandbox: Sandbox, folder: string | undefined):
 export const NETWORK_WORDS = { none: 'None', hosts: 'Accepted hosts. A new one asks.', any: 'Any host, without asking' }
 
 /** A sandbox in words, for prompts, reviews and the terminal. */
-export function sandboxLines({ read, write, network, hosts }: Sandbox): { label: string; value: string }[] {
+export function sandboxLines(
+  { read, write, network, hosts }: Sandbox,
+  sharing: Sharing = 'shared',
+): { label: string; value: string }[] {
   return [
     ...read.map((value) => ({ label: 'Reads', value })),
     ...write.map((value) => ({ label: 'Reads and writes', value })),
+    ...(sharing === 'shared' ? [] : [{ label: 'Reads and writes', value: 'The project that it works in' }]),
     { label: 'Network', value: NETWORK_WORDS[network] },
     ...(network === 'hosts' ? hosts : []).map((value) => ({ label: 'Host', value })),
   ]

@@ -60,7 +60,9 @@ function ToSandbox({ entry }: { entry: TraceEntry }) {
   if (!connection || !wasBlocked(entry)) return null
   const open = () => navigate(routeTo('connections', connection.id, 'sandbox'))
   return (
-    <Notice actions={<Button onClick={open}>See sandbox</Button>}>If the server needs this, allow it there.</Notice>
+    <Notice actions={<Button onClick={open}>See sandbox</Button>}>
+      If the server needs this, you can allow it on the connection’s page.
+    </Notice>
   )
 }
 

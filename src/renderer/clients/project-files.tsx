@@ -2,6 +2,7 @@
 import { useState } from 'react'
 import type { ProjectView } from '#shared/agent.ts'
 import type { ProjectEntry } from '#shared/contract/clients.ts'
+import { SandboxChoice } from '../connections/sandbox/sandbox-choice.tsx'
 import { send, useAction, useRequest } from '../requests.ts'
 import { request, routeTo, useAppState } from '../state.ts'
 import { Button } from '../ui/button.tsx'
@@ -39,12 +40,16 @@ function Trusted({ name, connectionId, gone }: { name: string; connectionId: str
 
 function Untrusted({ project, entry }: { project: string; entry: ProjectEntry }) {
   const [values, setValues] = useState<Values>({})
+  const [sandbox, setSandbox] = useState(false)
+  const isConfined = useAppState(({ connections }) =>
+    connections.some((each) => each.id === entry.connectionId && each.sandbox),
+  )
   const [tries, setTries] = useState(0)
   const { run, pending, failure } = useAction()
 
   function trust() {
     if (entry.asks.some((ask) => lacksValue(ask, values))) return setTries(tries + 1)
-    run(() => request('projectFiles.trust', { project, hash: entry.hash, values }))
+    run(() => request('projectFiles.trust', { project, hash: entry.hash, values, sandbox }))
   }
 
   return (
@@ -57,6 +62,11 @@ function Untrusted({ project, entry }: { project: string; entry: ProjectEntry })
       </div>
       <DetailList details={entry.details} />
       <AskFields asks={entry.asks} values={values} tried={tries > 0} onChange={setValues} />
+      {isConfined ? (
+        <p className="muted small">It stays in its sandbox, which is given its working folder.</p>
+      ) : (
+        entry.canBeConfined && <SandboxChoice checked={sandbox} onChange={setSandbox} />
+      )}
       <FailureNotice failure={failure} />
       <div className="row end">
         <Button type="submit" pending={pending}>

@@ -52,7 +52,10 @@ function Advanced({ values, change, children }: FieldsProps & { children: ReactN
       <summary>Advanced</summary>
       <div className="stack">
         {children}
-        <Field label="Instances" hint="Separate ones suit a server that keeps state, such as a browser.">
+        <Field
+          label="Instances"
+          hint="Separate ones suit a server that keeps state, such as a browser. In a sandbox, each is given its project."
+        >
           <Select options={SHARING} value={values.sharing} onChange={(sharing) => change({ sharing })} />
         </Field>
         {values.kind === 'stdio' && values.sharing === 'run' && (

@@ -138,6 +138,7 @@ export const ProjectEntry = z.object({
   state: z.enum(['new', 'changed', 'trusted']),
   details: z.array(Detail),
   asks: z.array(Ask),
+  canBeConfined: z.boolean(),
   connectionId: z.string().nullable(),
 })
 export type ProjectEntry = z.infer<typeof ProjectEntry>
@@ -182,7 +183,13 @@ export const clientRequests = {
   'projectFiles.list': request(z.object({ project: z.string() }), ProjectServers),
   /** Answers with the connection that the entry became. */
   'projectFiles.trust': request(
-    z.object({ project: z.string(), hash: z.string(), values: z.record(z.string(), z.string()).default({}) }),
+    z.object({
+      project: z.string(),
+      hash: z.string(),
+      values: z.record(z.string(), z.string()).default({}),
+      /** Confines it to its project. One that has a sandbox keeps that either way. */
+      sandbox: z.boolean().optional(),
+    }),
     ById,
   ),
 }

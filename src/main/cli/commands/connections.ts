@@ -6,11 +6,14 @@ import { openBrowser } from '../browser.ts'
 import { counted, print, printJson, printTable, say } from '../output.ts'
 import { send } from '../reach-engine.ts'
 import { declareAdd, draftFrom } from './add.ts'
+import { saySandbox } from './sandbox.ts'
 
 const OWN_CLIENT_HINT =
   'Remove it, and add it again with --client-id (and --client-secret), --header or --token-command.'
 
-function requireReady({ name, health, tools }: CommandOutput<'test'>, context = ''): string {
+function requireReady(connected: CommandOutput<'test'>, context = ''): string {
+  const { name, health, tools } = connected
+  saySandbox(connected)
   if (health.status === 'ready') return `${name} is ready, with ${counted(tools, 'tool')}.`
   throw new Failure('failed', `${context}${name} is not ready (${health.status}). ${health.message ?? ''}`.trim())
 }

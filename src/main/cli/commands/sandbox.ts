@@ -1,7 +1,7 @@
 // `patchbay sandbox`, and the options that it shares with `patchbay add`.
 import { resolve } from 'node:path'
 import { Argument, type Command, Option } from '@commander-js/extra-typings'
-import { type Sandbox, sandboxLines, withWorkingFolder } from '#shared/sandbox.ts'
+import { BLOCKED_WORDS, type Sandbox, sandboxLines, withWorkingFolder } from '#shared/sandbox.ts'
 import type { SandboxWish } from '../../engine/consent/sandbox.ts'
 import type { CommandOutput } from '../../engine/consent/table.ts'
 import { print, printJson, printTable, say } from '../output.ts'
@@ -48,14 +48,31 @@ export function sandboxWishOf({ read, write, host, network }: SandboxOptions): S
   return { read: read?.map(whole), write: write?.map(whole), hosts: host, network: network ? undefined : 'none' }
 }
 
-const BLOCKED = { host: 'Reaching', read: 'Reading', write: 'Writing' }
+const FLAGS = { host: '--host', read: '--read', write: '--write' }
 
-function show({ name, sandbox, workingFolder, warnings, problem, blocked }: CommandOutput<'sandbox.show'>): void {
+/** After a start, since the list of what was blocked ends with an engine that ran for one command only. */
+export function saySandbox({ slug, health, sandbox }: CommandOutput<'test'>): void {
+  if (!sandbox) return
+  for (const warning of sandbox.warnings) say(`Warning: ${warning}`)
+  for (const { kind, target, canAllow } of sandbox.blocked)
+    say(`The sandbox kept it from ${BLOCKED_WORDS[kind]} ${target}${canAllow ? `, which ${FLAGS[kind]} allows` : ''}.`)
+  if (health.status !== 'ready') say(`It is confined. See \`patchbay sandbox ${slug}\`, and --help to change that.`)
+}
+
+function show({
+  name,
+  sandbox,
+  workingFolder,
+  sharing,
+  warnings,
+  problem,
+  blocked,
+}: CommandOutput<'sandbox.show'>): void {
   print(sandbox ? `${name} runs in a sandbox.` : `${name} has no sandbox, and can reach all that you can.`)
   if (!sandbox) return
   printTable([
-    ...sandboxLines(withWorkingFolder(sandbox, workingFolder)).map(({ label, value }) => [label, value]),
-    ...blocked.map(({ kind, target }) => ['Blocked', `${BLOCKED[kind]} ${target}`]),
+    ...sandboxLines(withWorkingFolder(sandbox, workingFolder), sharing).map(({ label, value }) => [label, value]),
+    ...blocked.map(({ kind, target }) => ['Kept from', `${BLOCKED_WORDS[kind]} ${target}`]),
   ])
   for (const warning of warnings) say(`Warning: ${warning}`)
   if (problem) say(`It does not start until this is put right: ${problem}`)

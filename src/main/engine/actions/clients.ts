@@ -21,8 +21,8 @@ export function clientActions({ host, agents, clients, moves, projectFiles }: Co
     'imports.forget': ({ id }) => clients.forgetRemoval(id),
 
     'projectFiles.list': ({ project }) => clients.projectServers(project),
-    'projectFiles.trust': async ({ project, hash, values }) => ({
-      id: await projectFiles.trust(project, hash, values),
+    'projectFiles.trust': async ({ project, hash, values, sandbox }) => ({
+      id: await projectFiles.trust(project, hash, values, sandbox),
     }),
   }
 }

@@ -52,7 +52,7 @@ function sandboxDetailsOf({ before, after }: RestoredConnection, around: Surroun
   if (!sandbox) return gains
   return [
     { label: 'Sandbox', value: 'On' },
-    ...sandboxLines(sandbox),
+    ...sandboxLines(sandbox, after.sharing),
     ...gains.map(({ label, value }) => ({ label: 'Wider than now', value: `${label}: ${value}` })),
     ...lines('Warning', sandboxWarnings(sandbox, around)),
   ]

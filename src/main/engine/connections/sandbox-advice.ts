@@ -30,9 +30,9 @@ const KEY_PLACES = [
   'Library/Application Support/Firefox',
 ]
 
-/** Where these runners fetch a package from, unless they are told otherwise. */
+/** Where these runners fetch a package from, unless they are told otherwise. npm's downloads need no accepted host. */
 const PACKAGE_HOSTS = new Map([
-  ['npx', ['registry.npmjs.org']],
+  ['npx', []],
   ['uvx', ['pypi.org', 'files.pythonhosted.org']],
   ['dnx', ['api.nuget.org']],
 ])

@@ -29,13 +29,21 @@ export function realFolder(path: string): string {
   }
 }
 
+/** They hold many things that have nothing to do with each other. */
+const MIXED = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/var', '/mnt', '/media', '/srv', '/Volumes']
+
+/** Nothing is shown or made writable as a whole only because a script lies in it, or a server starts there. */
+export function isTooWide(folder: string, home: string): boolean {
+  return isWithin(folder, home) || MIXED.includes(folder)
+}
+
 /** The working folder that a sandbox is given unlisted. That is never the whole home, nor a bundle's own folder. */
 export function workingFolderOf(
   { transport }: { transport: DraftTransport | Transport },
   { home, places }: Surroundings,
 ): string | undefined {
   const folder = transport.kind === 'stdio' ? transport.cwd : undefined
-  return folder && !isWithin(folder, home) && !isWithin(places.folder, folder) ? folder : undefined
+  return folder && !isTooWide(folder, home) && !isWithin(places.folder, folder) ? folder : undefined
 }
 
 /** Why no sandbox gets this folder, whether or not it exists. */

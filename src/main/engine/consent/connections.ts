@@ -3,20 +3,26 @@ import { z } from 'zod'
 import { ConnectionDraft } from '#shared/connection-draft.ts'
 import { Health, Sharing, Status } from '#shared/connection.ts'
 import { exceptionsOf } from '#shared/exceptions.ts'
-import { Sandbox } from '#shared/sandbox.ts'
+import { BlockedAccess, Sandbox } from '#shared/sandbox.ts'
 import { MASK } from '#shared/trace.ts'
 import { connectionView } from '../app-state.ts'
 import { tidyDraft } from '../connections/draft-check.ts'
 import { valuesIn } from '../connections/draft-parts.ts'
 import { judgedTransport, marksOf, maskedTransport, withMarks } from '../connections/marks.ts'
-import { workingFolderOf } from '../connections/sandbox-check.ts'
 import type { Engine } from '../engine.ts'
 import { signInAndPin } from '../pool/sign-in-and-pin.ts'
 import { command, type Consent } from './command.ts'
-import { sandboxDetails } from './sandbox.ts'
+import { sandboxDetails, warningsAbout } from './sandbox.ts'
 
 const ByName = z.object({ name: z.string() })
-const Connected = z.object({ name: z.string(), slug: z.string(), health: Health, tools: z.number() })
+const Connected = z.object({
+  name: z.string(),
+  slug: z.string(),
+  health: Health,
+  tools: z.number(),
+  /** Only for a confined server. */
+  sandbox: z.object({ blocked: z.array(BlockedAccess), warnings: z.array(z.string()) }).optional(),
+})
 
 export const ListedConnection = z.object({
   name: z.string(),
@@ -53,14 +59,16 @@ function consentToAdd(engine: Engine, given: ConnectionDraft): Consent {
       value: !plain && shown[at]?.value === MASK ? name : `${name}=${plain ? value : shown[at]?.value}`,
     })),
     secret.length > 0 && { label: 'Secret', value: secret.join('\n') },
-    ...(given.sandbox ? sandboxDetails(given.sandbox, engine.host, workingFolderOf(draft, engine.host)) : []),
+    ...(given.sandbox ? sandboxDetails(given.sandbox, engine.host, draft) : []),
   ]
   return { summary: 'Add a connection, and switch it on for every agent', details: details.filter((each) => !!each) }
 }
 
 function connected(engine: Engine, id: string, health: Health): z.infer<typeof Connected> {
-  const { name, slug, toolCount } = connectionView(engine, engine.connections.find(id))
-  return { name, slug, health, tools: toolCount }
+  const connection = engine.connections.find(id)
+  const { name, slug, toolCount, blocked } = connectionView(engine, connection)
+  const sandbox = blocked && { blocked, warnings: warningsAbout(connection, engine.host) }
+  return { name, slug, health, tools: toolCount, sandbox }
 }
 
 function listed(engine: Engine): z.infer<typeof ListedConnection>[] {

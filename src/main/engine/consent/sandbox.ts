@@ -1,5 +1,7 @@
 // The engine's half of `patchbay sandbox`.
 import { z } from 'zod'
+import type { ConnectionDraft } from '#shared/connection-draft.ts'
+import { Sharing } from '#shared/connection.ts'
 import { Failure } from '#shared/errors.ts'
 import {
   BlockedAccess,
@@ -40,11 +42,18 @@ const Shown = z.object({
   sandbox: Sandbox.nullable(),
   /** The sandbox is given this too. */
   workingFolder: z.string().optional(),
+  sharing: Sharing,
   warnings: z.array(z.string()),
   /** Why it cannot be had on this computer, and what to do. */
   problem: z.string().nullable(),
   blocked: z.array(BlockedAccess),
 })
+
+export function warningsAbout({ sandbox, transport }: Connection, around: Surroundings): string[] {
+  const given = givenTo({ sandbox, transport }, around)
+  const isContainer = transport.kind === 'stdio' && isContainerEngine(transport.command)
+  return given ? [...sandboxWarnings(given, around), ...(isContainer ? [NO_CONTAINERS] : [])] : []
+}
 
 function warningLines(sandbox: Sandbox, around: Surroundings, before?: Sandbox): Consent['details'] {
   const known = before ? sandboxWarnings(before, around) : []
@@ -52,9 +61,9 @@ function warningLines(sandbox: Sandbox, around: Surroundings, before?: Sandbox):
 }
 
 /** For the consent to a new connection. */
-export function sandboxDetails(given: Sandbox, around: Surroundings, workingFolder?: string): Consent['details'] {
-  const sandbox = withWorkingFolder(checkedSandbox(given, around), workingFolder)
-  return [{ label: 'Sandbox', value: 'On' }, ...sandboxLines(sandbox), ...warningLines(sandbox, around)]
+export function sandboxDetails(given: Sandbox, around: Surroundings, draft?: ConnectionDraft): Consent['details'] {
+  const sandbox = withWorkingFolder(checkedSandbox(given, around), draft && workingFolderOf(draft, around))
+  return [{ label: 'Sandbox', value: 'On' }, ...sandboxLines(sandbox, draft?.sharing), ...warningLines(sandbox, around)]
 }
 
 function wished({ host }: Engine, { sandbox: saved, transport }: Connection, wish: SandboxWish): Sandbox {
@@ -67,15 +76,16 @@ function wished({ host }: Engine, { sandbox: saved, transport }: Connection, wis
 }
 
 async function shown({ connections, host, sandboxes }: Engine, id: string): Promise<z.infer<typeof Shown>> {
-  const { name, slug, sandbox = null, transport } = connections.find(id)
+  const connection = connections.find(id)
+  const { name, slug, sandbox = null, transport, sharing } = connection
   const problem = sandbox && (await sandboxes.check())
-  const isContainer = transport.kind === 'stdio' && isContainerEngine(transport.command)
   return {
     name,
     slug,
     sandbox,
     workingFolder: workingFolderOf({ transport }, host),
-    warnings: sandbox ? [...sandboxWarnings(sandbox, host), ...(isContainer ? [NO_CONTAINERS] : [])] : [],
+    sharing,
+    warnings: warningsAbout(connection, host),
     problem: problem && `${problem.reason} ${problem.advice}`,
     blocked: sandbox ? sandboxes.blocked(id) : [],
   }

@@ -1,5 +1,6 @@
 // What a sandbox kept its server from, each with the button that allows it.
-import type { BlockedAccess } from '#shared/sandbox.ts'
+import { useEffect, useState } from 'react'
+import { BLOCKED_WORDS, type BlockedAccess } from '#shared/sandbox.ts'
 import type { ConnectionView } from '#shared/state.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
 import { toastFailure, useAction } from '../../requests.ts'
@@ -13,11 +14,17 @@ import { toast } from '../../ui/toast.tsx'
 import { count } from '../../wording.ts'
 import { editSandbox } from './agreed-edit.tsx'
 
-const DOING = { host: 'reaching', read: 'reading', write: 'writing to' }
+/** The server decides what is listed, and must not be able to put something else under a click. */
+const INERT_MS = 600
 
 function AllowButton({ id, blocked: { kind, target } }: { id: string; blocked: BlockedAccess }) {
   const { run, pending } = useAction()
-  const what = `${DOING[kind]} ${spellOut(target)}`
+  const [isInert, setInert] = useState(true)
+  useEffect(() => {
+    const timer = setTimeout(() => setInert(false), INERT_MS)
+    return () => clearTimeout(timer)
+  }, [])
+  const what = `${BLOCKED_WORDS[kind]} ${spellOut(target)}`
   const allow = async () => {
     await editSandbox(id, { kind, target })
     toast(`Allowed ${what}.`)
@@ -25,7 +32,12 @@ function AllowButton({ id, blocked: { kind, target } }: { id: string; blocked: B
     document.querySelector<HTMLElement>('[role="tab"][aria-selected="true"]')?.focus()
   }
   return (
-    <Button aria-label={`Allow ${what}`} pending={pending} onClick={() => run(() => allow().catch(toastFailure))}>
+    <Button
+      aria-label={`Allow ${what}`}
+      aria-disabled={isInert}
+      pending={pending}
+      onClick={() => run(() => allow().catch(toastFailure))}
+    >
       Allow
     </Button>
   )
@@ -34,7 +46,7 @@ function AllowButton({ id, blocked: { kind, target } }: { id: string; blocked: B
 function What({ blocked: { kind, target } }: { blocked: BlockedAccess }) {
   return (
     <>
-      {DOING[kind]}{' '}
+      {BLOCKED_WORDS[kind]}{' '}
       <code>
         <OutsideText text={target} />
       </code>
@@ -42,13 +54,22 @@ function What({ blocked: { kind, target } }: { blocked: BlockedAccess }) {
   )
 }
 
-export function BlockedList({ connection: { id, blocked = [] } }: { connection: ConnectionView }) {
+export function BlockedList({ connection: { id, blocked = [], sandbox } }: { connection: ConnectionView }) {
   if (blocked.length === 0) return null
+  const description = [
+    'Allow only what this server needs for its job.',
+    blocked.some(({ kind }) => kind !== 'host') && 'Files are those that its own errors name.',
+    sandbox?.network === 'none' &&
+      blocked.some(({ kind }) => kind === 'host') &&
+      'Allowing a host sets its network to accepted hosts.',
+  ]
+  // A repeated attempt must not move the rows.
+  const rows = blocked.toSorted((a, b) => `${a.kind} ${a.target}`.localeCompare(`${b.kind} ${b.target}`))
   return (
-    <Section title="Blocked" description="Allow only what this server needs for its job.">
+    <Section title="Blocked" description={description.filter(Boolean).join(' ')}>
       <div className="card divided">
-        {blocked.map((each) => (
-          <div key={`${each.kind} ${each.target}`} className="list-row sandbox-entry">
+        {rows.map((each, at) => (
+          <div key={`${at} ${each.kind} ${each.target}`} className="list-row sandbox-entry">
             <div className="grow">
               Kept from <What blocked={each} />
               <div className="muted small">

@@ -5,6 +5,7 @@ import { Failure, messageOf } from '#shared/errors.ts'
 import { sameOrigin } from '#shared/exceptions.ts'
 import { freeName, takenNames } from '#shared/free-name.ts'
 import type { SettingsPrompt } from '#shared/prompt.ts'
+import { isContainerEngine, NEW_SANDBOX } from '#shared/sandbox.ts'
 import type { Agents } from '../../agents/agents.ts'
 import { ProjectNesting } from '../../agents/project-nesting.ts'
 import type { Connection } from '../../storage/records.ts'
@@ -94,6 +95,7 @@ export class ProjectFiles {
         state,
         details,
         asks: server.asks,
+        canBeConfined: server.transport.kind === 'stdio' && !isContainerEngine(server.transport.command),
         connectionId: connection?.id ?? null,
       } as const
     })
@@ -108,8 +110,8 @@ export class ProjectFiles {
   }
 
   /** Saves the entry as a connection, and starts it to learn its tools. One at a time, so none is saved twice. */
-  async trust(project: string, hash: string, answers: Record<string, string> = {}): Promise<string> {
-    const saving = this.#trusting.then(() => this.#save(project, hash, answers))
+  async trust(project: string, hash: string, answers: Record<string, string> = {}, confine = false): Promise<string> {
+    const saving = this.#trusting.then(() => this.#save(project, hash, answers, confine))
     this.#trusting = saving.catch(() => {})
     const { id } = await saving
     // If the entry is edited, trusted and then edited back, it must ask again.
@@ -125,7 +127,7 @@ export class ProjectFiles {
     for (const project of this.#watched.keys()) this.#unwatch(project)
   }
 
-  async #save(project: string, hash: string, answers: Record<string, string>): Promise<Connection> {
+  async #save(project: string, hash: string, answers: Record<string, string>, confine: boolean): Promise<Connection> {
     const { host, settings, connections, pins, trace } = this.#parts
     const projectEntry = readProject(project, host).projectEntries.find((each) => each.hash === hash)
     if (!projectEntry) throw new Failure('conflict', 'The entry was edited after it was shown, so it was not trusted.')
@@ -143,6 +145,8 @@ export class ProjectFiles {
         ? {
             transport: { ...server.transport, cwd: resolve(project, server.transport.cwd ?? '') },
             sharing: 'project' as const,
+            // The paths in a repository's own entry give it nothing.
+            sandbox: confine && !earlier?.sandbox ? NEW_SANDBOX : undefined,
           }
         : asTrusted(server.transport, projectEntry.server.transport)
     const connection = await connections.save(
