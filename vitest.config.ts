@@ -1,12 +1,13 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
+import { PORTABLE } from './test/portable.ts'
 import { COMPILE_CACHE } from './test/support/compile-cache.js'
 
 process.env.NODE_COMPILE_CACHE = COMPILE_CACHE
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
+    include: mode === 'portable' ? PORTABLE : ['src/**/*.test.ts', 'test/**/*.test.ts'],
     setupFiles: ['test/support/scratch-home.ts'],
     execArgv: ['--disable-warning=ExperimentalWarning'],
     // Node loads these itself, as it does in the product, and from its compile cache. So `vi.mock` cannot reach them.
@@ -17,4 +18,4 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 20 } },
   },
-})
+}))

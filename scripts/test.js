@@ -11,21 +11,25 @@ await setUp({ forTests: true })
 const reports = mkdtempSync(join(tmpdir(), 'patchbay-reports-'))
 const [unitReport, e2eReport] = [join(reports, 'unit.json'), join(reports, 'e2e.json')]
 
+const scope = process.platform === 'linux' ? [] : ['--mode=portable']
+
 const STEPS = {
   'format:check': [],
   lint: [],
   types: [],
   unused: [],
   // The conformance suites are among vitest's files.
-  'test:unit': ['--reporter=default', '--reporter=json', `--outputFile.json=${unitReport}`],
+  'test:unit': [...scope, '--reporter=default', '--reporter=json', `--outputFile.json=${unitReport}`],
   'test:e2e': ['--reporter=list,json'],
 }
 
 function passes([script, args]) {
   console.log(`\n── npm run ${script}`)
   const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: e2eReport }
-  const options = { cwd: ROOT, env, stdio: 'inherit', shell: process.platform === 'win32' }
-  const { status, signal } = spawnSync('npm', ['run', '--silent', script, '--', ...args], options)
+  // On Windows npm is a `.cmd` file, which takes a shell, and the reports' path may hold a space.
+  const shell = process.platform === 'win32'
+  const words = ['run', '--silent', script, '--', ...args.map((arg) => (shell ? `"${arg}"` : arg))]
+  const { status, signal } = spawnSync('npm', words, { cwd: ROOT, env, stdio: 'inherit', shell })
   if (signal) process.exit(1)
   return status === 0
 }

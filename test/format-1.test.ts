@@ -95,7 +95,8 @@ test('the files are in format 2 afterwards, no old copy is left, and a second op
   expect(jsonAt(folder, 'settings.json')).toEqual({ ...jsonAt(FIXTURE, 'data/settings.json'), version: 2 })
   expect(jsonAt(folder, 'vault.json')).toMatchObject({ version: 2, key: jsonAt(FIXTURE, 'data/vault.json').key })
   const changed = Object.keys(after).filter((name) => after[name] !== before[name])
-  expect(changed.toSorted()).toEqual(['bin/patchbay', 'engine.lock', 'settings.json', 'trace.db', 'vault.json'])
+  const launcher = process.platform === 'win32' ? 'bin\\patchbay.cmd' : 'bin/patchbay'
+  expect(changed.toSorted()).toEqual([launcher, 'engine.lock', 'settings.json', 'trace.db', 'vault.json'])
 
   const again = await openCopy(folder)
   expect(hashesIn(folder)).toMatchObject(after)

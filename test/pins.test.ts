@@ -98,7 +98,8 @@ test('definitions.db goes with the settings: once those are put back, a rejected
 
 test.for(Object.entries({ ...HARMS, damaged: (file) => writeFileSync(file, readFileSync(file).fill('junk')) }))(
   'definitions.db is %s while running: the rejected tool stays off, also after a restart',
-  async ([harm, spoil]) => {
+  async ([harm, spoil], { skip }) => {
+    skip(process.platform === 'win32' && harm === 'deleted', 'Windows deletes no open database.')
     const { engine, board, id, callIn, file } = await withRejectedTool()
     spoil(file)
     await engine.pool.stop(id)

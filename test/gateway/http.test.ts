@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { type AddressInfo, createServer } from 'node:net'
 import { text } from 'node:stream/consumers'
+import { resolve } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '../support/agents.ts'
 import { startScene } from '../support/gateway.ts'
@@ -71,10 +72,10 @@ test('refuses what is not a request, and keeps serving', async () => {
 
 test('reads a project with other letters as UTF-8 or percent-encoded', async () => {
   const scene = await startScene()
-  for (const spelling of [Buffer.from('/书/é').toString('latin1'), encodeURIComponent('/书/é')]) {
+  for (const spelling of [Buffer.from(resolve('/书/é')).toString('latin1'), encodeURIComponent(resolve('/书/é'))]) {
     await send(scene, INITIALIZE, { 'X-Patchbay-Project': spelling })
   }
-  expect(scene.engine.runs.list().map(({ project }) => project)).toEqual(['/书/é', '/书/é'])
+  expect(scene.engine.runs.list().map(({ project }) => project)).toEqual([resolve('/书/é'), resolve('/书/é')])
 })
 
 test('a session serves only its own token and endpoint, and a new token ends it', async () => {
@@ -125,13 +126,13 @@ test('abandoned runs expire, but not one with a call open, nor a session that th
   const library = await scene.addLibrary('shelf')
   const release = Promise.withResolvers<void>()
   library.held.set('wait', release.promise)
-  const waiting = (await scene.attach({ via: 'http', project: '/busy' })).call('shelf__wait')
-  runs.started.on((run) => run.project === '/ended' && setImmediate(() => runs.end(run.id)))
-  const ended = await send(scene, INITIALIZE, { 'X-Patchbay-Project': '/ended' })
+  const waiting = (await scene.attach({ via: 'http', project: resolve('/busy') })).call('shelf__wait')
+  runs.started.on((run) => run.project === resolve('/ended') && setImmediate(() => runs.end(run.id)))
+  const ended = await send(scene, INITIALIZE, { 'X-Patchbay-Project': resolve('/ended') })
   const abandoned = await send(scene, INITIALIZE)
   await send(scene, { method: 'tools/call', params: { name: 'shelf__echo', _meta: ENVELOPE } }, MODERN)
 
-  await expect.poll(() => runs.list().map(({ project }) => project)).toEqual(['/busy'])
+  await expect.poll(() => runs.list().map(({ project }) => project)).toEqual([resolve('/busy')])
   expect((await send(scene, { method: 'ping' }, abandoned.session)).status).toBe(404)
   const { answer } = await send(scene, { method: 'tools/call', params: { name: 'shelf__echo' } }, ended.session)
   expect(answer.result._meta).toEqual({ 'patchbay/code': 'run_ended' })

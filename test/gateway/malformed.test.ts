@@ -1,5 +1,6 @@
 // What an agent is told of a message that is no valid request, on every way in.
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
 import { bridgeCommand } from '#test/support/agents.ts'
@@ -32,7 +33,12 @@ test.for(['runs', 'is down'])('the bridge names the fault and answers no answer,
   const dataFolder = state === 'runs' ? (await startScene()).engine.folder : scratchFolder()
   const { command, args, ...options } = bridgeCommand({ agent: 'tester', dataFolder })
   const bridge = spawn(command, args, options)
-  onTestFinished(() => void bridge.stdin.end())
+  const ended = once(bridge, 'exit')
+  // Windows removes no folder in which a program still works.
+  onTestFinished(async () => {
+    bridge.stdin.end()
+    await ended
+  })
   const lines = createInterface(bridge.stdout)[Symbol.asyncIterator]()
   const send = async (line) => (bridge.stdin.write(`${line}\n`), JSON.parse((await lines.next()).value))
   await send(INITIALIZE)

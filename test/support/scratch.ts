@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 
 export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'pb-')))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  // The system's folder for these lies behind a link on macOS, and may have a short name on Windows.
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'pb-')))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
   return folder
 }

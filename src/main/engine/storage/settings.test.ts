@@ -13,7 +13,7 @@ function folderWith(settings) {
   return { folder, file }
 }
 
-test('the data folder and its files are private', async () => {
+test.skipIf(process.platform === 'win32')('the data folder and its files are private', async () => {
   const folder = join(scratchFolder(), 'new')
   await startEngine({ folder })
   expect(statSync(folder).mode & 0o777).toBe(0o700)
