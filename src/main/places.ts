@@ -39,6 +39,8 @@ export function placesIn(dataFolder: string) {
     backups: join(dataFolder, 'backups'),
     /** The private home of each sandboxed connection. */
     sandboxes: join(dataFolder, 'sandboxes'),
+    /** The unpacked files of bundles, a folder for each. */
+    bundles: join(dataFolder, 'bundles'),
     /** What agents' entries point to. It is rewritten at each start, so the app can move. */
     launcher: join(dataFolder, 'bin', process.platform === 'win32' ? 'patchbay.cmd' : 'patchbay'),
     /** Exists once the desktop app has opened this folder, and says how to start that app. */

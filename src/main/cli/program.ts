@@ -2,6 +2,7 @@
 import { Command, CommanderError } from '@commander-js/extra-typings'
 import { reportOf } from '#shared/errors.ts'
 import manifest from '../../../package.json' with { type: 'json' }
+import { addBundleCommand } from './commands/add-bundle.ts'
 import { addClientCommands } from './commands/clients.ts'
 import { addConnectionCommands } from './commands/connections.ts'
 import { addMoveCommands } from './commands/move.ts'
@@ -31,6 +32,7 @@ function buildProgram(): Command {
     .addHelpText('after', FOOTER)
   addServeCommands(program)
   addConnectionCommands(program)
+  addBundleCommand(program)
   const agent = addPolicyCommands(program)
   addClientCommands(program, agent)
   addMoveCommands(agent)

@@ -29,11 +29,12 @@ function countTools({ pins }: Core, connection: Connection, tools: ToolView[]): 
 }
 
 export function connectionView(core: Core, connection: Connection): ConnectionView {
-  const { secrets: _secrets, modes: _modes, ...shown } = connection
+  const { secrets: _secrets, modes: _modes, bundle, ...shown } = connection
   const { views, revision } = toolViews(core, connection)
   const workingFolder = workingFolderOf(connection, core.host)
   return {
     ...shown,
+    ...(bundle && { bundle: { about: bundle.about } }),
     private: connection.private ?? false,
     ...(workingFolder && { workingFolder }),
     ...(connection.sandbox && { blocked: core.sandboxes.blocked(connection.id) }),

@@ -17,8 +17,10 @@ import { Prompts } from './prompts/prompts.ts'
 import { questionAsker } from './prompts/questions.ts'
 import { Relay } from './calls/relay/relay.ts'
 import { ToolChanges } from './prompts/tool-changes.ts'
+import { Bundles } from './connections/bundles/bundles.ts'
 import { Connections } from './connections/connections.ts'
 import { Pins } from './tools/pins.ts'
+import { missingRuntime } from './pool/local/bundle-launch.ts'
 import { Sandboxes } from './pool/local/sandbox/sandboxes.ts'
 import { Pool } from './pool/pool.ts'
 import type { Host } from './host.ts'
@@ -73,6 +75,7 @@ export async function openCore(host: Host, limits: Limits) {
   )
   const outward = { ...storage, pins, prompts, fetch, signIns, connections, sandboxes }
   const pool = own(new Pool({ ...outward, askQuestion: questionAsker(outward), entryProblemOf: entryProblems(host) }))
+  const bundles = own(new Bundles({ ...outward, pool, missingRuntime }))
 
   const agents = new Agents(storage)
   const runs = new Runs({ ...storage, agents })
@@ -104,6 +107,7 @@ export async function openCore(host: Host, limits: Limits) {
   let closed: Promise<void> | undefined
   return {
     ...inward,
+    bundles,
     catalog,
     access,
     approvals,

@@ -46,7 +46,7 @@ export async function beginEngine(host: Host, limits: Partial<Limits> = {}) {
     ...core,
     actions: {
       ...connectionActions(core),
-      ...bundleActions(),
+      ...bundleActions(core),
       ...sandboxActions(core),
       ...signInActions(core),
       ...policyActions(core),

@@ -84,6 +84,10 @@ export const DEFAULT_LIMITS = {
   scriptsPerAgent: 8,
   scriptsAtOnce: 16,
   registryMs: 90 * SECOND,
+  /** A bundle's file, all that it unpacks to, and how many files that may be. */
+  bundleBytes: 512 * 1024 * 1024,
+  unpackedBundleBytes: 1024 * 1024 * 1024,
+  bundleFiles: 100_000,
 }
 
 export type Limits = typeof DEFAULT_LIMITS

@@ -47,7 +47,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
   return (
     <FileDialog
       title="Back up"
-      description="Browser sign-ins and the trace are never in a backup."
+      description="Browser sign-ins, the files of bundles and the trace are never in a backup."
       action="Save backup"
       path={path}
       onPath={setPath}

@@ -18,22 +18,25 @@ Examples:
   patchbay add linear https://mcp.linear.app/mcp
   patchbay add docs https://mcp.example.com/mcp --header 'X-Api-Key: -'
   patchbay add notes --folder ~/notes
+  patchbay add crm --bundle crm.mcpb --set api_key=-
   patchbay add memory --env DEBUG=1 -- npx -y @modelcontextprotocol/server-memory
   patchbay add git --sandbox --write ~/shop --no-network -- mcp-server-git`
 
 const OAUTH_ONLY = ['scope', 'clientId', 'clientSecret', 'redirectHost', 'issuer', 'redirectUri', 'authParam'] as const
-const REMOTE_ONLY = ['header', 'tokenCommand', 'allowHttp', 'cert', 'key', ...OAUTH_ONLY] as const
+export const REMOTE_ONLY = ['header', 'tokenCommand', 'allowHttp', 'cert', 'key', ...OAUTH_ONLY] as const
 const LOCAL_ONLY = ['env', 'cwd', 'sandbox'] as const
+
+export const SET_HELP = 'a setting of the bundle; may be repeated, also for one with several values'
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/
 
-const gather = (value: string, earlier: string[] = []) => [...earlier, value]
+export const gather = (value: string, earlier: string[] = []) => [...earlier, value]
 
 export function declareAdd(program: Command) {
   return program
     .command('add')
     .description('save a connection, connect to it and pin its tools')
-    .usage('NAME URL [options] | NAME --folder DIR | NAME [options] -- COMMAND [ARG...]')
+    .usage('NAME URL [options] | NAME --folder DIR | NAME --bundle FILE | NAME [options] -- COMMAND [ARG...]')
     .argument('<name>', 'what you and your agents call it')
     .argument('[target...]', 'a URL, or after -- a command')
     .option('--header <K: V>', 'a header to send; may be repeated', gather)
@@ -69,6 +72,8 @@ export function declareAdd(program: Command) {
     .addOption(sandboxOptions.write())
     .addOption(sandboxOptions.host())
     .addOption(sandboxOptions.noNetwork())
+    .option('--bundle <file>', 'install an .mcpb or .dxt file in a sandbox, or update NAME with it')
+    .option('--set <KEY=VALUE>', SET_HELP, gather)
     .option('--folder <dir>', 'serve the files of this folder, with the built-in server')
     .addOption(
       new Option('--sharing <sharing>', 'one server for all, for each project or for each run').choices(
@@ -78,7 +83,7 @@ export function declareAdd(program: Command) {
     .addHelpText('after', EXAMPLES)
 }
 
-type Add = ReturnType<typeof declareAdd>
+export type Add = ReturnType<typeof declareAdd>
 type Options = ReturnType<Add['opts']>
 
 /** The message never repeats the value, which may be a secret. */
@@ -119,7 +124,7 @@ function withWord(add: Add, given: ConnectionDraftInput): ConnectionDraft {
   return withMarks(draft, Object.fromEntries(said))
 }
 
-function refuseOptions(add: Add, names: readonly (keyof Options)[], where: string): void {
+export function refuseOptions(add: Add, names: readonly (keyof Options)[], where: string): void {
   const stray = add.options.find((option) =>
     names.some((name) => name === option.attributeName() && add.opts()[name] !== undefined),
   )
@@ -192,7 +197,8 @@ function sandboxOf(add: Add): ConnectionDraftInput['sandbox'] {
 }
 
 export async function draftFrom(add: Add, name: string, target: string[]): Promise<ConnectionDraftInput> {
-  const { folder, sharing } = add.opts()
+  const { folder, sharing, set } = add.opts()
+  if (set) add.error('error: --set needs --bundle FILE')
   const sandbox = sandboxOf(add)
   const [url, ...more] = target
   if (folder !== undefined) {

@@ -1,22 +1,15 @@
 // `patchbay add`, `remove`, `test`, `login`, `logout` and `list`.
 import type { Command } from '@commander-js/extra-typings'
 import { Failure, messageOf } from '#shared/errors.ts'
-import type { CommandOutput } from '../../engine/consent/table.ts'
 import { openBrowser } from '../browser.ts'
-import { counted, print, printJson, printTable, say } from '../output.ts'
+import { print, printJson, printTable, say } from '../output.ts'
 import { send } from '../reach-engine.ts'
+import { addBundle } from './add-bundle.ts'
 import { declareAdd, draftFrom } from './add.ts'
-import { saySandbox } from './sandbox.ts'
+import { requireReady } from './ready.ts'
 
 const OWN_CLIENT_HINT =
   'Remove it, and add it again with --client-id (and --client-secret), --header or --token-command.'
-
-function requireReady(connected: CommandOutput<'test'>, context = ''): string {
-  const { name, health, tools } = connected
-  saySandbox(connected)
-  if (health.status === 'ready') return `${name} is ready, with ${counted(tools, 'tool')}.`
-  throw new Failure('failed', `${context}${name} is not ready (${health.status}). ${health.message ?? ''}`.trim())
-}
 
 async function logIn(name: string, { browser }: { browser: boolean }): Promise<void> {
   const onPage = (url: string) => {
@@ -50,7 +43,8 @@ async function list({ json }: { json?: true }): Promise<void> {
 
 export function addConnectionCommands(program: Command): void {
   const add = declareAdd(program)
-  add.action(async (name, target) => {
+  add.action(async (name, target, { bundle }) => {
+    if (bundle !== undefined) return addBundle(add, name, bundle, target)
     const added = await send('add', await draftFrom(add, name, target))
     if (added.health.status === 'signed_out') print(`Added ${added.name}. Sign in with: patchbay login ${added.slug}`)
     else print(requireReady(added, 'It was saved, but '))

@@ -17,7 +17,7 @@ export function connectionActions(core: Core): Handlers<typeof connectionRequest
     'connections.set': ({ id, ...wanted }) => setOptions(core, connections.find(id), wanted),
     'connections.test': ({ id }) => pool.test(id),
     'connections.stop': ({ id }) => pool.stop(id),
-    'connections.remove': ({ id }) => connections.remove(id),
+    'connections.remove': ({ id }) => connections.remove(id).then(() => core.bundles.deleted()),
     'connections.output': ({ id }) => pool.output(id),
   }
 }

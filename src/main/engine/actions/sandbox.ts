@@ -3,6 +3,7 @@ import type { Handlers } from '#shared/contract/request.ts'
 import type { sandboxRequests } from '#shared/contract/sandbox.ts'
 import { Failure } from '#shared/errors.ts'
 import { type Sandbox, withEdit } from '#shared/sandbox.ts'
+import { firstSandbox } from '../connections/bundles/settings.ts'
 import { sandboxOffer, sandboxWarnings } from '../connections/sandbox-advice.ts'
 import { setSandbox } from '../connections/sandbox-change.ts'
 import { checkedSandbox } from '../connections/sandbox-check.ts'
@@ -20,7 +21,8 @@ export function sandboxActions(core: Core): Handlers<typeof sandboxRequests> {
     'sandbox.offer': (asked) => {
       if (!asked) return null
       if ('transport' in asked) return sandboxOffer(asked, host, asked.words) ?? null
-      const { transport } = connections.find(asked.id)
+      const { transport, bundle } = connections.find(asked.id)
+      if (bundle) return firstSandbox(bundle)
       // Only what is stored in plain is looked at, so the vault may stay locked.
       return sandboxOffer({ transport: joinTransport({ transport, secrets: NO_SECRETS }) }, host) ?? null
     },

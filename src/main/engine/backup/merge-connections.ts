@@ -26,8 +26,13 @@ export interface RestoredConnection {
 
 function valuesIn(secrets: Secrets | undefined): string[] {
   if (!secrets) return []
-  const { values, address, tokenCommand, clientSecret } = secrets
-  return [...values.map(({ value }) => value), ...address, ...tokenCommand, ...(clientSecret ? [clientSecret] : [])]
+  const { values, address, tokenCommand, clientSecret, settings = [] } = secrets
+  return [
+    ...[...values, ...settings].map(({ value }) => value),
+    ...address,
+    ...tokenCommand,
+    ...(clientSecret ? [clientSecret] : []),
+  ]
 }
 
 /** Secrets that are here never follow a file to another address or command. */
@@ -53,6 +58,13 @@ function counterpartOf(saved: SavedConnection, here: readonly Connection[], setu
 
 function isMoved(agents: readonly Pick<Agent, 'move'>[], id: string): boolean {
   return agents.some(({ move }) => move?.entries.some(({ connectionId }) => connectionId === id))
+}
+
+/** The same file may have been installed here since, into another folder. */
+function bundleHere({ bundle }: SavedConnection, { connections }: SettingsData): Connection['bundle'] {
+  const same = connections.flatMap((other) => (bundle && other.bundle?.sha256 === bundle.sha256 ? other.bundle : []))
+  if (!bundle || same.some(({ folder }) => folder === bundle.folder)) return bundle
+  return { ...bundle, folder: same[0]?.folder ?? bundle.folder }
 }
 
 export function mergeConnections(here: SettingsData, setup: Setup, options: MergeOptions): RestoredConnection[] {
@@ -82,7 +94,7 @@ export function mergeConnections(here: SettingsData, setup: Setup, options: Merg
     // Nor does one from before it was confined.
     const sandbox = saved.transport.kind === 'stdio' ? (saved.sandbox ?? before?.sandbox) : undefined
     const own = { id, name, slug, secrets, sharing, followsAgent, private: isPrivate, sandbox }
-    const after = Connection.parse({ ...saved, ...own })
+    const after = Connection.parse({ ...saved, ...own, bundle: bundleHere(saved, here) })
     return { saved, before, after, withOtherSecrets, lacksSecrets: saved.needsSecrets && !saved.secretValues && !kept }
   })
 }

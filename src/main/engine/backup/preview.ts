@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { RestorePreview } from '#shared/backup.ts'
 import { exceptionsOf } from '#shared/exceptions.ts'
 import { sandboxLines } from '#shared/sandbox.ts'
+import { hasFiles } from '../connections/bundles/folders.ts'
 import { newCommands } from '../connections/new-commands.ts'
 import { sandboxWarnings } from '../connections/sandbox-advice.ts'
 import { gainsOf } from '../connections/sandbox-change.ts'
@@ -87,13 +88,21 @@ export function keepsSignIn({ before, after, saved }: RestoredConnection): boole
   return isDeepStrictEqual(before?.transport, after.transport) && !saved.secretValues?.address.length
 }
 
+function filesToDo({ bundle }: Connection, { places }: Surroundings): string[] {
+  if (!bundle || hasFiles(bundle, places)) return []
+  const { title, version } = bundle.about
+  return [`A backup holds no bundle’s files. Open the file of ${title} ${version} again, and its settings are kept.`]
+}
+
 function toDoOf(restored: RestoredConnection, around: Surroundings): string[] {
   const { saved, lacksSecrets } = restored
   const { read = [], write = [] } = saved.sandbox ?? {}
   return [
     ...(lacksSecrets ? ['Enter its secrets again.'] : []),
     ...(saved.signsIn && !keepsSignIn(restored) ? ['Sign in again.'] : []),
-    ...problemsOf(saved).map(([, message]) => message),
+    ...filesToDo(restored.after, around),
+    // A bundle's working folder comes back with its files.
+    ...problemsOf(saved).flatMap(([field, message]) => (saved.bundle && field === 'transport.cwd' ? [] : message)),
     ...[...read, ...write].flatMap((path) => pathProblem(path, around) ?? []),
   ]
 }

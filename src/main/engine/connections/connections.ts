@@ -37,6 +37,7 @@ import {
   withWordsUncovered,
 } from './secrets.ts'
 import { slugFor } from './slug.ts'
+import type { Bundled } from './vault-entry.ts'
 
 interface Parts {
   host: Host
@@ -115,11 +116,11 @@ export class Connections {
   }
 
   /** Saves only, and starts nothing. */
-  async save(draft: ConnectionDraft, initial: Initial = {}): Promise<Connection> {
+  async save(draft: ConnectionDraft, initial: Initial = {}, bundled?: Bundled): Promise<Connection> {
     const { tidy, saved } = this.#checked(draft)
-    if (saved?.secrets || !isEmpty(splitDraft(tidy).secrets)) await this.#parts.vault.open()
+    if (saved?.secrets || bundled?.settings.length || !isEmpty(splitDraft(tidy).secrets)) await this.#parts.vault.open()
     // Other saves may have ended while the vault opened. From here on nothing waits, so none can come between.
-    return this.#write(draft, initial)
+    return this.#write(draft, initial, bundled)
   }
 
   async remove(id: string): Promise<void> {
@@ -205,12 +206,14 @@ export class Connections {
     return { tidy: { ...tidy, sandbox: sandboxAfter(tidy, saved?.sandbox, host) }, saved }
   }
 
-  #write(draft: ConnectionDraft, initial: Initial): Connection {
+  #write(draft: ConnectionDraft, initial: Initial, bundled: Bundled | undefined): Connection {
     const { settings, redactor, signIns, pins, trace } = this.#parts
     const { tidy, saved } = this.#checked(draft)
     const id = saved?.id ?? randomUUID()
     const before: Split | undefined = saved && { ...saved, secrets: this.#secretsOf(saved) ?? NO_SECRETS }
     const after = splitDraft(tidy, before)
+    const ofBundle = bundled?.settings ?? before?.secrets.settings
+    if (ofBundle?.length) after.secrets = { ...after.secrets, settings: ofBundle }
     const record = {
       ...(saved ?? initial),
       id,
@@ -221,6 +224,7 @@ export class Connections {
       followsAgent: tidy.followsAgent ?? saved?.followsAgent,
       private: draft.private ?? saved?.private,
       sandbox: tidy.sandbox ?? undefined,
+      bundle: bundled?.bundle ?? saved?.bundle,
     }
     const connection = this.#store(record, after, isDeepStrictEqual(after.secrets, before?.secrets))
     // What was secret and is now plain stops being masked. A key that was replaced may still work, and stays masked.

@@ -12,10 +12,10 @@ export function credentialsOf({ name, value, credentials }: SavedValue): string[
   return wasCredential(name, value) ? [value] : spansInWord(value).map(({ start, end }) => value.slice(start, end))
 }
 
-function maskingOf({ values, address, tokenCommand, clientSecret, ids = [], said = [] }: Secrets) {
+function maskingOf({ values, address, tokenCommand, clientSecret, ids = [], said = [], settings = [] }: Secrets) {
   // `placed`: something beside it says that it is a credential, so it can be found again by that.
   const all = [
-    ...values.flatMap((item) =>
+    ...[...values, ...settings].flatMap((item) =>
       credentialsOf(item).map((text) => ({ text, placed: text !== item.value || suggestsCredential(item.name) })),
     ),
     ...[...address, ...tokenCommand]

@@ -47,7 +47,7 @@ export function workingFolderOf(
 }
 
 /** Why no sandbox gets this folder, whether or not it exists. */
-function closedFolderProblem(path: string, { places }: Surroundings): string | null {
+export function closedFolderProblem(path: string, { places }: Surroundings): string | null {
   if (!isAbsolute(path) || /\p{Control}/u.test(path))
     return `${JSON.stringify(path)} is not the whole path of a folder.`
   const real = realFolder(path)

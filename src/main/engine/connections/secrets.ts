@@ -26,8 +26,8 @@ export interface Split {
   plainParts?: string[]
 }
 
-export function isEmpty({ values, address, tokenCommand, clientSecret }: Secrets): boolean {
-  return values.length + address.length + tokenCommand.length === 0 && !clientSecret
+export function isEmpty({ values, address, tokenCommand, clientSecret, settings = [] }: Secrets): boolean {
+  return settings.length + values.length + address.length + tokenCommand.length === 0 && !clientSecret
 }
 
 function splitWords(line: string): { command: string; args: string[] } {

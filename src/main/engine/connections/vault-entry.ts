@@ -1,5 +1,6 @@
 // A connection's entry in the vault. Not all that is kept there is masked.
 import { z } from 'zod'
+import type { Bundle } from '../storage/records.ts'
 
 const SavedValue = z.object({
   name: z.string(),
@@ -20,5 +21,13 @@ export const Secrets = z.object({
   /** Those of the two lists that are secret on the person's word alone. */
   said: z.array(z.string()).optional(),
   clientSecret: z.string().optional(),
+  /** The secret settings of a bundle, named by their keys. */
+  settings: z.array(SavedValue).optional(),
 })
 export type Secrets = z.infer<typeof Secrets>
+
+/** What a bundle adds to a draft: its record, and its part of the vault entry. */
+export interface Bundled {
+  bundle: Bundle
+  settings: SavedValue[]
+}

@@ -19,6 +19,8 @@ export interface Plan<Output> {
   /** Present when running this would widen what some agent can do. */
   consent?: Consent
   run: (terminal: Terminal) => Output | Promise<Output>
+  /** Lets go of what the plan holds, whether or not it ran. An engine that closes does so by itself. */
+  release?: () => Promise<void>
 }
 
 export interface Command<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {

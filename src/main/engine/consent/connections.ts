@@ -15,7 +15,7 @@ import { command, type Consent } from './command.ts'
 import { sandboxDetails, warningsAbout } from './sandbox.ts'
 
 const ByName = z.object({ name: z.string() })
-const Connected = z.object({
+export const Connected = z.object({
   name: z.string(),
   slug: z.string(),
   health: Health,
@@ -64,7 +64,7 @@ function consentToAdd(engine: Engine, given: ConnectionDraft): Consent {
   return { summary: 'Add a connection, and switch it on for every agent', details: details.filter((each) => !!each) }
 }
 
-function connected(engine: Engine, id: string, health: Health): z.infer<typeof Connected> {
+export function connected(engine: Engine, id: string, health: Health): z.infer<typeof Connected> {
   const connection = engine.connections.find(id)
   const { name, slug, toolCount, blocked } = connectionView(engine, connection)
   const sandbox = blocked && { blocked, warnings: warningsAbout(connection, engine.host) }

@@ -6,12 +6,12 @@ import { Failure } from '#shared/errors.ts'
 import {
   BlockedAccess,
   isContainerEngine,
-  NEW_SANDBOX,
   NO_CONTAINERS,
   Sandbox,
   sandboxLines,
   withWorkingFolder,
 } from '#shared/sandbox.ts'
+import { chosenPaths, firstSandbox } from '../connections/bundles/settings.ts'
 import { sandboxWarnings } from '../connections/sandbox-advice.ts'
 import { gainsOf, setSandbox } from '../connections/sandbox-change.ts'
 import {
@@ -66,12 +66,14 @@ export function sandboxDetails(given: Sandbox, around: Surroundings, draft?: Con
   return [{ label: 'Sandbox', value: 'On' }, ...sandboxLines(sandbox, draft?.sharing), ...warningLines(sandbox, around)]
 }
 
-function wished({ host }: Engine, { sandbox: saved, transport }: Connection, wish: SandboxWish): Sandbox {
+function wished({ host }: Engine, { sandbox: saved, transport, bundle }: Connection, wish: SandboxWish): Sandbox {
   if (transport.kind !== 'stdio') throw new Failure('invalid', ONLY_COMMANDS)
-  const base = (!wish.reset && saved) || NEW_SANDBOX
+  const base = (!wish.reset && saved) || firstSandbox(bundle)
   const { read = base.read, network = wish.hosts ? 'hosts' : base.network, hosts = base.hosts } = wish
   // Naming a folder with --read takes the right to write away from it.
-  const write = wish.write ?? base.write.filter((path) => !wish.read?.includes(path))
+  const stays = base.write.filter((path) => !wish.read?.includes(path))
+  // The folders of a bundle's settings are taken away by changing those.
+  const write = wish.write ? [...stays.filter((path) => chosenPaths(bundle).includes(path)), ...wish.write] : stays
   return checkedSandbox({ read, write, network, hosts }, host, saved)
 }
 

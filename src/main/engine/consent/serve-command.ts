@@ -38,8 +38,11 @@ export async function serveCommand(engine: Engine, socket: Socket, permit = askT
     await engine.vault.starting
     const plan = await known.plan(engine, input)
     write({ kind: 'started' })
-    if (plan.consent) await permit(engine, plan.consent, terminal)
-    const output = await plan.run(terminal)
+    const run = async () => {
+      if (plan.consent) await permit(engine, plan.consent, terminal)
+      return plan.run(terminal)
+    }
+    const output = await run().finally(plan.release)
     // `patchbay trace`, run next, reads the file.
     await engine.trace.flush().catch(() => {})
     write({ kind: 'done', output })

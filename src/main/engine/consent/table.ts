@@ -1,6 +1,7 @@
 // Every command, and the lines that carry one over the local socket.
 import { z } from 'zod'
 import { FailureReport } from '#shared/errors.ts'
+import { bundleCommands } from './bundles.ts'
 import { clientCommands } from './clients.ts'
 import { connectionCommands } from './connections.ts'
 import { moveCommands } from './move.ts'
@@ -11,6 +12,7 @@ import { traceCommands } from './trace.ts'
 
 export const commands = {
   ...connectionCommands,
+  ...bundleCommands,
   ...policyCommands,
   ...privateCommands,
   ...sandboxCommands,

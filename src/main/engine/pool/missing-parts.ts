@@ -1,6 +1,8 @@
 // Finds what a connection needs and has lost, without starting it: its secrets, its folder or its program.
+import type { Places } from '../../places.ts'
 import type { Connection, Transport } from '../storage/records.ts'
 import type { Vault } from '../storage/vault.ts'
+import { missingBundleFiles } from './local/bundle-launch.ts'
 import { missingOnDisk } from './local/launch.ts'
 import { ServerError } from './server-error.ts'
 
@@ -27,8 +29,13 @@ export function hasLostSecrets({ secrets }: Connection, vault: Vault): boolean {
   return vault.isOpen ? vault.get(secrets) === undefined : !vault.exists
 }
 
-export function missingPartOf(connection: Connection, vault: Vault): ServerError | null {
-  if (!hasLostSecrets(connection, vault)) return lookAtDisk(connection.transport)
+export function missingPartOf(
+  connection: Connection,
+  { vault, host }: { vault: Vault; host: { places: Places } },
+): ServerError | null {
+  const files = missingBundleFiles(connection, host.places)
+  if (files) return files
+  if (!hasLostSecrets(connection, vault)) return connection.bundle ? null : lookAtDisk(connection.transport)
   const message = `The saved secrets of ${connection.name} are gone. Edit it, and enter them again.`
   return new ServerError(message, { remedy: 'edit' })
 }

@@ -104,7 +104,7 @@ export class Pool {
     const facts = {
       states: group?.instances.map(({ state }) => state) ?? [],
       lastError: lastError && this.#seenWithoutStart.has(lastError) ? null : lastError,
-      missingPart: missingPartOf(connection, vault),
+      missingPart: missingPartOf(connection, this.#parts),
       entryProblem: this.#parts.entryProblemOf(connection),
       signIn,
       waitsForVault: shutVault?.status === 'opening',
@@ -222,7 +222,7 @@ export class Pool {
 
   #keep(connection: Connection, last: LastError | null): void {
     if (this.#isClosed) return
-    const isSeen = last !== null && last.error.message === missingPartOf(connection, this.#parts.vault)?.message
+    const isSeen = last !== null && last.error.message === missingPartOf(connection, this.#parts)?.message
     if (isSeen) this.#seenWithoutStart.add(last.error)
     this.#lastErrors.keep(connection, isSeen ? null : last)
   }

@@ -1,5 +1,6 @@
 // Works out the ways in which a registry entry can be run: at its address, or as a package at one exact version.
 import type { ArgumentTemplate, RegistryEntry, RegistryOption } from '#shared/registry.ts'
+import { urlProblem } from '../safety/url-policy.ts'
 import { Form } from './form.ts'
 import { type Runner, RUNNERS } from './runners.ts'
 import { type Sorted, sortRuntimeArguments } from './runtime-arguments.ts'
@@ -74,12 +75,24 @@ function remoteOption(from: Remote): RegistryOption | string {
   return { kind: 'http', label: `Hosted at ${shown}`, fields: form.fields, url, headers }
 }
 
+/** An entry may list one for each system, and only the name of its file tells them apart. */
+function bundleOf({ identifier: url, fileSha256: sha256 }: Package): RegistryEntry['bundles'][number] | string {
+  if (!sha256 || !/^[a-f\d]{64}$/i.test(sha256)) return 'Its bundle has no SHA-256 hash to check it by.'
+  const address = URL.parse(url)
+  if (!address || urlProblem(url)) return 'Its bundle does not come from an https: address.'
+  return { label: `Bundle ${address.pathname.split('/').at(-1)} from ${address.host}`, url, sha256 }
+}
+
 /** Nothing for an entry that the registry has taken down, which it does for spam and malware. */
 export function entryOf({ server, _meta }: Listed): RegistryEntry | undefined {
   const status = _meta?.[OFFICIAL]?.status
   if (status === 'deleted') return undefined
   const remotes = server.remotes.toSorted((one, other) => Number(one.type === 'sse') - Number(other.type === 'sse'))
-  const ways = [...remotes.map(remoteOption), ...server.packages.map(packageOption)]
+  const { mcpb = [], others = [] } = Object.groupBy(server.packages, ({ registryType }) =>
+    registryType === 'mcpb' ? 'mcpb' : 'others',
+  )
+  const ways = [...remotes.map(remoteOption), ...others.map(packageOption)]
+  const bundles = mcpb.map(bundleOf)
   return {
     name: server.name,
     title: server.title || server.name.slice(server.name.indexOf('/') + 1),
@@ -88,7 +101,7 @@ export function entryOf({ server, _meta }: Listed): RegistryEntry | undefined {
     link: [server.repository?.url, server.websiteUrl].find((url) => url?.startsWith('https://')) ?? null,
     deprecated: status === 'deprecated',
     options: ways.filter((way) => typeof way !== 'string'),
-    bundles: [],
-    unusable: [...new Set(ways.filter((way) => typeof way === 'string'))],
+    bundles: bundles.filter((way) => typeof way !== 'string'),
+    unusable: [...new Set([...ways, ...bundles].filter((way) => typeof way === 'string'))],
   }
 }

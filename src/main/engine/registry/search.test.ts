@@ -147,7 +147,7 @@ describe('a package', () => {
     }))
     const { entry } = await entryOf({ packages, remotes })
     expect(entry.options).toEqual([])
-    expect(entry.unusable.join(' ')).toMatch(/public https.*exact version.*"mcpb".*serves HTTP/)
+    expect(entry.unusable.join(' ')).toMatch(/public https.*exact version.*serves HTTP.*no SHA-256 hash/)
   })
 
   test('gets a form from its inputs, whose values stay single words and whose secrets stay out of the settings', async () => {

@@ -2,11 +2,11 @@
 import { Failure, messageOf } from '#shared/errors.ts'
 import type { Host } from '../host.ts'
 import type { Limits } from '../limits.ts'
+import { registryAddress } from '../registry-address.ts'
 import type { GuardedFetch } from '../safety/guarded-fetch.ts'
 import { entryOf } from './entry.ts'
 import { Listed, Page } from './server-json.ts'
 
-const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io'
 const PAGE = 30
 const LARGEST_REPLY = 8 * 1024 * 1024
 
@@ -38,7 +38,7 @@ async function readPage(response: Response) {
 }
 
 async function fetchPage({ host, limits, fetch, closing }: Parts, query: URLSearchParams) {
-  const address = (host.env.PATCHBAY_REGISTRY_URL || OFFICIAL_REGISTRY).replace(/\/+$/, '')
+  const address = registryAddress(host)
   const timeout = AbortSignal.timeout(limits.registryMs)
   try {
     const init = { headers: { accept: 'application/json' }, signal: AbortSignal.any([timeout, closing]) }

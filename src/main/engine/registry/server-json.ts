@@ -44,6 +44,7 @@ const Package = z.object({
   registryBaseUrl: z.string().nullish(),
   identifier: z.string(),
   version: z.string().optional(),
+  fileSha256: z.string().nullish(),
   transport: z.object({ type: z.string() }),
   runtimeArguments: list(Argument),
   packageArguments: list(Argument),

@@ -2,6 +2,7 @@
 // That holds for the enums from shared/ too, which the window also uses. test/stored-formats.test.ts notices any change.
 import { z } from 'zod'
 import { AgentId, Asker, ClientId, Switches, ToolOffer } from '#shared/agent.ts'
+import { BundleAbout, BundleField } from '#shared/bundle.ts'
 import { Sharing } from '#shared/connection.ts'
 import { Sandbox } from '#shared/sandbox.ts'
 import { JsonObject, ToolMode } from '#shared/tool.ts'
@@ -74,6 +75,23 @@ export type Transport = z.infer<typeof Transport>
 /** The trusted entry of a project file that a connection was made from. */
 const ProjectOrigin = z.object({ project: z.string(), file: z.string(), entry: z.string(), hash: z.string() })
 
+/** How a bundle starts on this system, with its variables as the manifest has them. */
+const BundleStart = z.object({ command: z.string(), args: z.array(z.string()), env: z.record(z.string(), z.string()) })
+export type BundleStart = z.infer<typeof BundleStart>
+
+/** All that is needed to make the transport anew, so the manifest is read only once. */
+const Bundle = z.object({
+  about: BundleAbout,
+  sha256: z.string(),
+  /** The name of its folder, among the bundles of the data folder. */
+  folder: z.string().regex(/^[a-f\d]+$/),
+  /** The whole path of that folder at the install, as the transport has it. */
+  root: z.string().min(1),
+  start: BundleStart,
+  fields: z.array(BundleField),
+})
+export type Bundle = z.infer<typeof Bundle>
+
 export const Connection = z.object({
   id: z.string(),
   slug: z.string().regex(/^[a-z0-9-]{1,20}$/),
@@ -91,6 +109,7 @@ export const Connection = z.object({
   origin: ProjectOrigin.optional(),
   /** A local server starts confined to this, or not at all. */
   sandbox: Sandbox.optional(),
+  bundle: Bundle.optional(),
   enabled: z.boolean().default(true),
   everyone: z.boolean().default(true),
   alwaysAsk: z.boolean().default(false),

@@ -12,8 +12,8 @@ import type { Pins } from '../../tools/pins.ts'
 import type { Place } from '../run-scope.ts'
 import { ServerError } from '../server-error.ts'
 import { type Dialled, handshake } from './handshake.ts'
+import { launchOf } from '../local/bundle-launch.ts'
 import { WRONG_FRAMING } from '../local/framing.ts'
-import { launchFor } from '../local/launch.ts'
 import { LoginPath } from '../local/login-path.ts'
 import type { OutputWriter } from '../local/output-tail.ts'
 import type { Sandboxes } from '../local/sandbox/sandboxes.ts'
@@ -151,7 +151,11 @@ export class Dialer {
       const remote = { ...options, url: endpoint.url, fetch, limits, retryAfter }
       return (sse) => (sse ? new SseTransport(remote) : new StreamableTransport(remote))
     }
-    const launch = await launchFor(transport, { host, loginPath: this.#loginPath, folder: options.place.folder })
+    const launch = await launchOf(connection, transport, {
+      host,
+      loginPath: this.#loginPath,
+      folder: options.place.folder,
+    })
     const confined = await this.#parts.sandboxes.confine(connection, launch, options.place.project ?? null)
     let starts = eras.eraOf(connection.id) ? 1 : 0
     return () =>
