@@ -14,7 +14,8 @@ export default defineConfig({
   // It replaces the installed app, so it runs by itself.
   testIgnore: process.env.PATCHBAY_TEST_FEED ? [] : 'updates.deb.ts',
   globalSetup: './e2e/support/global-setup.ts',
-  workers: 2,
+  // A test waits for its windows about half of the time.
+  workers: 3,
   timeout: 180_000,
   expect: { timeout: 30_000 },
   forbidOnly: Boolean(process.env.CI),

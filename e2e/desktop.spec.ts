@@ -235,8 +235,11 @@ test('data that cannot be opened is explained in a dialog and left as it is, and
   expect(isRunning(child)).toBe(true)
 })
 
-test("after sleep a remote server's tools are compared again", async ({ desktop, unstarted: app }) => {
-  const wake = await (await startPanel(desktop)).playLogind()
+test("after sleep a remote server's tools are compared again, and a shutdown is a clean quit", async ({
+  desktop,
+  unstarted: app,
+}) => {
+  const { wake, shutDown } = await (await startPanel(desktop)).playLogind()
   let lists = 0
   const server = await startHttpFixture({
     intercept: (_request, _response, body) => void (body?.method === 'tools/list' && lists++),
@@ -251,6 +254,9 @@ test("after sleep a remote server's tools are compared again", async ({ desktop,
   expect(await listsAfterACall()).toBe(before)
   wake()
   await expect.poll(listsAfterACall).toBe(before + 1)
+  shutDown()
+  await expect.poll(() => app.child.exitCode).toBe(0)
+  expect(readdirSync(app.dataFolder).filter((name) => /running|\.sock$|-wal$/.test(name))).toEqual([])
   await server.close()
 })
 

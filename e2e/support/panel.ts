@@ -71,10 +71,12 @@ export async function startPanel(desktop: DesktopSession, { tray = true } = {}) 
       bus.sendSignal(NOTIFICATIONS.path, NOTIFICATIONS.name, 'ActionInvoked', 'us', [id, 'default'])
     },
     trayMenu,
-    /** Acts as logind for an app that uses this bus as its system bus. Returns the function that announces a wake-up. */
+    /** Acts as logind for an app that uses this bus as its system bus. Returns its two announcements. */
     async playLogind() {
       await bus.requestName(LOGIN.name, 0)
-      return () => bus.sendSignal(LOGIN.path, `${LOGIN.name}.Manager`, 'PrepareForSleep', 'b', [false])
+      const announce = (member, value) => () =>
+        bus.sendSignal(LOGIN.path, `${LOGIN.name}.Manager`, member, 'b', [value])
+      return { wake: announce('PrepareForSleep', false), shutDown: announce('PrepareForShutdown', true) }
     },
     async clickTray(label: string) {
       const { id } = (await trayMenu()).find((entry) => entry.label === label)

@@ -1,7 +1,7 @@
 // What the test of a real update needs: a newer build, an installed app whose feed is on loopback, and polkit.
 import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, writeFileSync } from 'node:fs'
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { IS_ROOT_USER, run } from '../setup/install.js'
@@ -30,7 +30,7 @@ function startPolkit(undo) {
   if (spawnSync('dbus-send', ping).status === 0) return
   run('mkdir', ['-p', '/run/dbus'])
   const bus = Number(execFileSync('dbus-daemon', ['--system', '--fork', '--nopidfile', '--print-pid']))
-  undo.push(() => process.kill(bus))
+  undo.push(() => process.kill(bus) && rmSync('/run/dbus/system_bus_socket', { force: true }))
   const polkit = spawn('/usr/lib/polkit-1/polkitd', ['--no-debug'], { stdio: 'ignore' })
   undo.push(() => polkit.kill())
   run('gdbus', ['wait', '--system', '--timeout=60', 'org.freedesktop.PolicyKit1'])
@@ -38,7 +38,11 @@ function startPolkit(undo) {
 
 /** In place of a password, polkit looks for a file. The rule is for this user and for Patchbay's installer alone. */
 function addRule({ user, home, undo }) {
-  const permission = join(home, 'permission')
+  // Under systemd, polkit has a /tmp of its own.
+  const folder = '/run/patchbay-test'
+  asRoot('install', '-d', '-o', user, folder)
+  undo.push(() => asRoot('rm', '-r', folder))
+  const permission = join(folder, 'permission')
   const draft = join(home, 'rule')
   writeFileSync(
     draft,
@@ -52,7 +56,6 @@ function addRule({ user, home, undo }) {
       }
     })\n`,
   )
-  run('chmod', ['go+x', home])
   asRoot('install', '-m', '644', draft, RULE)
   undo.push(() => asRoot('rm', RULE))
   return permission

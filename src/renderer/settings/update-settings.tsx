@@ -30,7 +30,7 @@ function describe(state: UpdateState): string {
     case 'downloading':
       return `Downloading version ${state.version}: ${state.percent}%`
     case 'ready':
-      return `Version ${state.version} is ready. Patchbay restarts once no agent is attached and no request waits.`
+      return `Version ${state.version} is ready. Updating first waits for attached agents and open requests.`
     case 'waiting':
       return `Version ${state.version} is waiting for ${state.waitsFor}.`
     case 'installing':

@@ -7,6 +7,7 @@ import { copyFile, rename, rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { app } from 'electron'
+import { quote } from 'shell-quote'
 import type { Host } from '../../engine/host.ts'
 import { ownCommand } from '../launch-record.ts'
 import type { PackageKind } from './decisions.ts'
@@ -41,7 +42,7 @@ function restartOnLinux({ passphrase }: Host): void {
 function installDeb({ file, sha512, version }: Download): Promise<void> {
   const installer = join(process.resourcesPath, 'install-update')
   const args = [file, Buffer.from(sha512, 'base64').toString('hex'), version]
-  const byHand = `You can also install it in a terminal: sudo apt install '${file}'`
+  const byHand = `You can also install it in a terminal: sudo apt install ${quote([file])}`
   const isRoot = process.getuid?.() === 0
   if (!isRoot && !existsSync(PKEXEC)) throw new Error(`There is no pkexec to ask for your password. ${byHand}`)
   const [command, words] = isRoot ? [installer, args] : [PKEXEC, ['--disable-internal-agent', installer, ...args]]
