@@ -12,7 +12,8 @@ export const PORTABLE = [
     'gateway/{broker,search}/*',
     'gateway/scripts/signature',
     'json/decode',
-    'wire/lines',
+    'system/windows',
+    'wire/{lines,pipe}',
   ]),
   ...under('src/main/engine', [
     'calls/{call-path,progress,tool-result,try-it}',

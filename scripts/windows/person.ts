@@ -111,7 +111,7 @@ export async function serve() {
 export async function attach({ command, args, env: own = {} }, { cwd = shop, roots = [] as string[] } = {}) {
   const client = new Client({ name: 'agent', version: '1.0.0' }, { capabilities: { roots: {} } })
   client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.map((uri) => ({ uri })) }))
-  await client.connect(new StdioClientTransport({ command, args, cwd, env: { ...env, ...own } }))
+  await client.connect(new StdioClientTransport({ command, args, cwd, stderr: 'ignore', env: { ...env, ...own } }))
   async function call(name: string, input = {}) {
     const result: any = await client.callTool({ name, arguments: input }, undefined, { timeout: PATIENCE_MS })
     return { code: result._meta?.['patchbay/code'], text: result.content.map(({ text }) => text).join('\n') }

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { pathToFileURL } from 'node:url'
 import { attach, dataFolder, home, installScript, ok, readJson, run, serve, shop, until, write } from './person.ts'
@@ -21,10 +21,9 @@ function isAlive(pid: number): boolean {
 }
 
 function shortNameOf(path: string): string {
-  const words = ['/d', '/c', `for %I in ("${path}") do @echo %~sI`]
-  const short = basename(execFileSync('cmd', words, { encoding: 'utf8', windowsVerbatimArguments: true }).trim())
-  assert.match(short, /~/)
-  return short
+  const listing = execFileSync('cmd', ['/d', '/c', 'dir', '/x', '/a'], { cwd: dirname(path), encoding: 'utf8' })
+  const line = listing.split('\r\n').find((each) => each.trimEnd().endsWith(` ${basename(path)}`))
+  return /\S+~\S+/.exec(line)[0]
 }
 
 export async function servingSteps(step: Step): Promise<void> {
@@ -119,6 +118,19 @@ export async function servingSteps(step: Step): Promise<void> {
       await call.finally(() => editor.close())
       assert.equal(prompt.project, project)
     }
+  })
+
+  await step('the bundle’s server answers the agent', async () => {
+    const { program, args } = await agent.report('bundled__describe')
+    assert.match(program, /Patchbay\.exe$/)
+    assert.deepEqual(args, [shop])
+  })
+
+  await step('a server that is set to be confined does not start, and the agent is told why', async () => {
+    await run('sandbox', 'bundled', 'on')
+    const { code, text: why } = await agent.call('bundled__describe')
+    assert.equal(code, 'unavailable', why)
+    assert.match(why, /no sandbox on Windows/)
   })
 
   await step('a program that is installed while Patchbay runs is found', async () => {

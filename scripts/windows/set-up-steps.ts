@@ -21,6 +21,7 @@ export const AWKWARD = [
   '!x!',
   'k=v;w,z',
 ]
+const BUNDLE = join(import.meta.dirname, 'notes.mcpb')
 export const CURSOR = join(home, '.cursor/mcp.json')
 export const BEFORE_MOVE = {
   mcpServers: { moved: { command: 'reporter', args: ['from cursor'], env: { GREETING: '${env:shop_greeting}' } } },
@@ -53,6 +54,34 @@ export async function setUpSteps(step: Step, service: string): Promise<void> {
     assert.equal(status, 1)
     assert.match(stdout + stderr, /argument with a line break/)
     await ok('remove', 'broken')
+  })
+
+  await step('add: a server that is to be confined is not started, and says why', async () => {
+    const started = join(shop, 'started.txt')
+    write(join(tools, 'marker.cmd'), '@echo started> started.txt\r\n')
+    const { status, stdout, stderr } = await run('add', 'confined', '--sandbox', '--cwd', shop, '--', 'marker')
+    assert.equal(status, 1)
+    assert.match(stdout + stderr, /no sandbox on Windows/)
+    assert.ok(!existsSync(started))
+    await run('remove', 'confined')
+  })
+
+  await step('add: a bundle installs with --no-sandbox, and only so', async () => {
+    const words = [
+      'add',
+      'bundled',
+      '--bundle',
+      BUNDLE,
+      '--set',
+      'api_key=key-4f9a1c7e22b8',
+      '--set',
+      `folders=${shop}`,
+    ]
+    const { status, stdout, stderr } = await run(...words)
+    assert.equal(status, 1)
+    assert.match(stdout + stderr, /no sandbox on Windows[^]*--no-sandbox/)
+    assert.match(await ok(...words, '--no-sandbox'), /ready, with 3 tools/)
+    await ok('tool', 'bundled', 'describe', 'read')
   })
 
   await step('a sign-in', async () => {

@@ -1,5 +1,6 @@
 // Finds the file that a command names.
 import { lstatSync } from 'node:fs'
+import { lstat } from 'node:fs/promises'
 import { posix, win32 } from 'node:path'
 import which from 'which'
 
@@ -29,17 +30,28 @@ export function windowsCandidates(command: string, { PATH = '', PATHEXT }: Searc
   return foldersIn(PATH.replaceAll('"', ''), win32).flatMap((folder) => names.map((name) => win32.join(folder, name)))
 }
 
-/** An alias of the Microsoft Store, such as `python.exe`, can be started but not opened, so `stat` fails on it. */
-function isThere(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false
-  } catch {
-    return false
+/**
+ * On Windows `which` would look in Patchbay's own working folder first. It would also miss the aliases of the Microsoft
+ * Store, such as `python.exe`: they can be started but not opened, so `stat` fails on them and `lstat` does not.
+ */
+export async function findProgram(command: string, search: Search): Promise<string | null> {
+  if (process.platform !== 'win32')
+    return which(command, { path: foldersIn(search.PATH ?? '', posix).join(posix.delimiter), nothrow: true })
+  for (const path of windowsCandidates(command, search)) {
+    const stats = await lstat(path).catch(() => null)
+    if (stats && !stats.isDirectory()) return path
   }
+  return null
 }
 
-/** On Windows `which` would miss the Store's aliases, and would look in Patchbay's own working folder first. */
-export function findProgram(command: string, search: Search = {}): string | null {
-  if (process.platform === 'win32') return windowsCandidates(command, search).find(isThere) ?? null
-  return which.sync(command, { path: foldersIn(search.PATH ?? '', posix).join(posix.delimiter), nothrow: true })
+/** The same for a whole path, without waiting. */
+export function isProgram(path: string): boolean {
+  if (process.platform !== 'win32') return which.sync(path, { nothrow: true }) !== null
+  return windowsCandidates(path, {}).some((each) => {
+    try {
+      return !lstatSync(each).isDirectory()
+    } catch {
+      return false
+    }
+  })
 }

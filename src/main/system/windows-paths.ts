@@ -57,3 +57,8 @@ export function isAmbiguous(path: string): boolean {
 export function lacksDrive(path: string): boolean {
   return /^[\\/](?![\\/]|\?\?[\\/])/.test(path)
 }
+
+/** Where cmd.exe, and so a bridge, ends up when it is started on a share. No agent works there. */
+export function isWindowsFolder(path: string): boolean {
+  return /^[a-z]:\\windows\\?$/i.test(path)
+}

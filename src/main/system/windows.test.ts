@@ -4,7 +4,7 @@ import { isBriefRefusal } from '../engine/storage/replace-file.ts'
 import { copyOfEnvironment, layered, variableIn } from './environment.ts'
 import { windowsCandidates } from './programs.ts'
 import { pathInExports } from './registry-path.ts'
-import { isAmbiguous, isOffDisk, lacksDrive, plainPath, withoutLongPrefix } from './windows-paths.ts'
+import { isAmbiguous, isOffDisk, isWindowsFolder, lacksDrive, plainPath, withoutLongPrefix } from './windows-paths.ts'
 
 const { raw } = String
 
@@ -58,6 +58,10 @@ describe('a path on Windows', () => {
     'means different things to different programs with the name "%s"',
     (name) => expect(isAmbiguous(`C:\\notes\\${name}\\b`)).toBe(true),
   )
+
+  test('is no project where cmd.exe fell back to the system’s folder', () => {
+    expect([raw`C:\WINDOWS`, raw`C:\Windows app`, '/windows'].filter(isWindowsFolder)).toEqual([raw`C:\WINDOWS`])
+  })
 
   test('is plain with ordinary names', () => {
     expect(isAmbiguous(raw`C:\Zoë (work) [2]\..\.\.git\console.log`)).toBe(false)

@@ -1,10 +1,9 @@
 // `patchbay trace`. It reads the file itself, so it works with a running engine and with none.
-import { existsSync, realpathSync } from 'node:fs'
-import { resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { setTimeout as pause } from 'node:timers/promises'
 import { type Command, Option } from '@commander-js/extra-typings'
 import { type ExportFormat, Outcome, type TraceEntry, type TraceFilter, TraceKind } from '#shared/trace.ts'
+import { realFolder } from '../../engine/agents/projects.ts'
 import { headerOf, lineOf } from '../../engine/storage/trace/export.ts'
 import { Follower } from '../../engine/storage/trace/follow.ts'
 import { readEntries } from '../../engine/storage/trace/reader.ts'
@@ -56,10 +55,6 @@ async function printRows(rows: Iterable<TraceEntry> | AsyncIterable<TraceEntry>,
   return count
 }
 
-function projectAt(folder: string): string {
-  return existsSync(folder) ? realpathSync(folder) : resolve(folder)
-}
-
 export function addTraceCommand(program: Command): void {
   program
     .command('trace')
@@ -99,7 +94,7 @@ export function addTraceCommand(program: Command): void {
       const filter: TraceFilter = {
         ...same,
         connection: connection && slugOf(connection, places.settings),
-        project: project && projectAt(project),
+        project: project && realFolder(project),
         kinds: kind && [kind],
         changesOnly: changes,
       }

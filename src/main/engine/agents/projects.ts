@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Failure } from '#shared/errors.ts'
 import { DiskWalk, mayLookAt } from '../../system/disk-walk.ts'
-import { isOffDisk } from '../../system/windows-paths.ts'
+import { isOffDisk, isWindowsFolder, withoutLongPrefix } from '../../system/windows-paths.ts'
 
 /** One spelling for a folder, however it was reached. One that does not exist is taken at its word. */
 export function realFolder(folder: string): string {
@@ -19,7 +19,8 @@ export function realFolder(folder: string): string {
 
 /** Null for a folder that an agent may not lead Patchbay to: on Windows, a device or a share with no known project. */
 export function statedFolder(folder: string | null, known: readonly string[], home: string): string | null {
-  return folder !== null && mayLookAt(folder, [home, ...known]) ? folder : null
+  if (folder === null || isWindowsFolder(folder)) return null
+  return mayLookAt(folder, [home, ...known]) ? withoutLongPrefix(folder) : null
 }
 
 /** The folder and those above it, nearest first, without the root. */

@@ -8,7 +8,8 @@ export function checkOutsideDataFolder(path: string, dataFolder: string): void {
   if (!isAbsolute(path) || path.includes('\0')) throw refuse('Choose a file, or give the full path of a file.')
   let way: string
   try {
-    way = relative(realpathSync(dataFolder), realpathSync(dirname(path)))
+    // Only the system's own `realpath` knows a short name on Windows, and a name in another case on a Mac.
+    way = relative(realpathSync.native(dataFolder), realpathSync.native(dirname(path)))
   } catch {
     throw refuse(`The folder ${dirname(path)} does not exist.`)
   }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { basename, isAbsolute, join, resolve } from 'node:path'
 import type { DraftTransport } from '#shared/connection-draft.ts'
 import { mayLookAt } from '../../../system/disk-walk.ts'
-import { findProgram } from '../../../system/programs.ts'
+import { findProgram, isProgram } from '../../../system/programs.ts'
 import { entryPath } from '../../../entries.ts'
 import type { Host } from '../../host.ts'
 import { folderProblem } from '../../connections/draft-check.ts'
@@ -54,7 +54,7 @@ export function missingOnDisk(transport: Transport): ServerError | null {
   const problem = folder && folderProblem(folder)
   if (problem) return new ServerError(problem, { remedy: 'edit' })
   if (transport.kind === 'folder' || !isAbsolute(transport.command) || !mayLookAt(transport.command)) return null
-  return findProgram(transport.command) ? null : missingProgram(transport.command, transport.command)
+  return isProgram(transport.command) ? null : missingProgram(transport.command, transport.command)
 }
 
 export async function launchFor(
@@ -72,7 +72,7 @@ export async function launchFor(
   const env = layered(inherited, { PATH: await loginPath.read() }, valuesByName(transport.env))
   const named = /^~[/\\]/.test(command) ? join(host.home, command.slice(1)) : command
   const path = basename(named) === named ? null : resolve(cwd, named)
-  const program = findProgram(path ?? command, env)
+  const program = await findProgram(path ?? command, env)
   if (program) return { program, args, cwd, env }
   loginPath.forget()
   throw missingProgram(command, path)
