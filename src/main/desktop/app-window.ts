@@ -3,6 +3,11 @@ import { join } from 'node:path'
 import { app, BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme } from 'electron'
 import { pageUrl } from './page.ts'
 import { resourcePath } from './resources.ts'
+import { SHOWING, type Showing, windowSystemOf } from './window-system.ts'
+
+export function showingHere(): Showing {
+  return SHOWING[windowSystemOf(process.platform, app.commandLine.getSwitchValue('ozone-platform'), process.env)]
+}
 
 export function createAppWindow(route: string, options: BrowserWindowConstructorOptions): BrowserWindow {
   const window = new BrowserWindow({
@@ -25,6 +30,11 @@ export function createAppWindow(route: string, options: BrowserWindowConstructor
   // Loading fails only when the window is closed meanwhile.
   window.loadURL(pageUrl(route)).catch(() => {})
   return window
+}
+
+export function whenReadyToShow(window: BrowserWindow, show: () => void): void {
+  if (showingHere().paintsHidden) window.once('ready-to-show', show)
+  else window.webContents.once('did-finish-load', show)
 }
 
 export function bringForward(window: BrowserWindow): void {

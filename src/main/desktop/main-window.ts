@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { app, type BrowserWindow, screen } from 'electron'
 import { Notifier } from '../engine/notifier.ts'
-import { bringForward, createAppWindow } from './app-window.ts'
+import { bringForward, createAppWindow, whenReadyToShow } from './app-window.ts'
 import { send } from './ipc.ts'
 import { fitInto, WindowPlace } from './window-place.ts'
 
@@ -55,7 +55,7 @@ export class MainWindow {
     const workAreas = screen.getAllDisplays().map(({ workArea }) => workArea)
     const bounds = place && fitInto(place.bounds, workAreas)
     const window = createAppWindow(route ?? '', { title: 'Patchbay', ...SIZE, ...bounds })
-    window.once('ready-to-show', () => {
+    whenReadyToShow(window, () => {
       if (place?.maximized) window.maximize()
       window.show()
     })

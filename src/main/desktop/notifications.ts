@@ -1,40 +1,40 @@
 // System notifications: a prompt waits, a service needs a sign-in, or the app runs on with no window and no tray.
 import { app, Notification, type NotificationConstructorOptions } from 'electron'
-import type { Prompt } from '#shared/prompt.ts'
+import { noticeOf } from '#shared/prompt-notice.ts'
 import { type Loss, LOSS_TITLES } from '#shared/state.ts'
+import { showingHere } from './app-window.ts'
 import type { Controls } from './controls.ts'
 import { resourcePath } from './resources.ts'
 import { hasTray } from './tray.ts'
 
 /** One notification per subject. The map also prevents garbage collection, which would lose the click handler. */
-const shown = new Map<string, Notification>()
+const shown = new Map<string, Notification | undefined>()
 
 function withdraw(subject: string): void {
   shown.get(subject)?.close()
   shown.delete(subject)
 }
 
-/** Names go in the title, because Linux reads the body as markup. */
-function announce(subject: string, options: NotificationConstructorOptions, act: () => void): void {
-  if (shown.has(subject) || !Notification.isSupported()) return
+/**
+ * Names go in the title, because Linux reads the body as markup. `instead` is for when the system says that it shows
+ * none, as macOS does for an app that is not signed. Nobody is told of one that is only silenced.
+ */
+function announce(
+  subject: string,
+  options: NotificationConstructorOptions,
+  act: () => void,
+  instead?: () => void,
+): void {
+  if (shown.has(subject)) return
+  if (!Notification.isSupported()) {
+    shown.set(subject, undefined)
+    return instead?.()
+  }
   const icon = process.platform === 'darwin' ? undefined : resourcePath('icon.png')
   const notification = new Notification({ ...options, icon })
   shown.set(subject, notification.on('click', act).on('action', act))
+  notification.once('failed', () => instead?.())
   notification.show()
-}
-
-/** No argument and no server's text: a notification can show on a locked screen. */
-function titleOf(prompt: Prompt): string {
-  switch (prompt.kind) {
-    case 'call':
-      return `${prompt.agentName} wants to use ${prompt.connectionName}`
-    case 'tool-change':
-      return `${prompt.connectionName} changed its tools`
-    case 'question':
-      return `${prompt.connectionName} has a question`
-    case 'settings':
-      return 'A command wants to change your settings'
-  }
 }
 
 function announcePrompts({ engine: { prompts }, promptWindow }: Controls): void {
@@ -42,7 +42,14 @@ function announcePrompts({ engine: { prompts }, promptWindow }: Controls): void 
   // A burst of prompts is one notification, which goes when its own prompt does.
   prompts.added.on((prompt) => {
     announced ??= prompt.id
-    announce('prompt', { title: titleOf(prompt), body: 'Click to review it in Patchbay.' }, () => promptWindow.focus())
+    const { urgency } = showingHere()
+    const options = { title: noticeOf(prompt), body: 'Click to review it in Patchbay.', urgency }
+    announce(
+      'prompt',
+      options,
+      () => promptWindow.focus(),
+      () => promptWindow.callAttention(),
+    )
   })
   prompts.changed.on(() => {
     if (prompts.list().some(({ id }) => id === announced)) return

@@ -1,25 +1,44 @@
 // The small window that asks the person. It comes up above other apps, and takes the keyboard only when asked to.
-import { app, BrowserWindow, screen } from 'electron'
-import { bringForward, createAppWindow } from './app-window.ts'
+import { app, BrowserWindow, screen, shell } from 'electron'
+import { bringForward, createAppWindow, showingHere, whenReadyToShow } from './app-window.ts'
 import { send } from './ipc.ts'
+import { KeyGuard } from './key-guard.ts'
+import { PromptBanner } from './prompt-banner.ts'
 import { placePrompt, resizeWithin } from './prompt-place.ts'
 
 /** An agent's next change often follows at once, and finds the window still loaded. */
 const LINGER_MS = 5000
+
+/** A compositor that focuses a new window has done so by then. */
+const FOCUS_MS = 2000
+/** A page that crashes on one prompt may do so every time. */
+const MOST_REOPENINGS = 3
+
+const TITLE = 'Patchbay is asking'
+const KEYS_IGNORED = `${TITLE}. Click it or press Ctrl+Shift+A to use the keyboard`
 
 const WIDTH = 660
 /** The least leaves room for a menu above the answers. */
 const HEIGHT = { least: 280, most: 760 }
 
 export class PromptWindow {
+  readonly #showing = showingHere()
+  readonly #banner = new PromptBanner()
+  readonly #keys = new KeyGuard()
   #window: BrowserWindow | null = null
+  #reopenings = 0
+  #isUnannounced = false
+  #awaitingFocus: NodeJS.Timeout | undefined
   #painted = false
   #wanted: 'away' | 'behind-the-keyboard' | 'focused' = 'away'
   #lingering: NodeJS.Timeout | undefined
 
   constructor() {
     // It refuses to close, which would hold up quitting.
-    app.on('before-quit', () => this.#window?.destroy())
+    app.on('before-quit', () => {
+      this.putAway()
+      this.#window?.destroy()
+    })
   }
 
   /** For a new prompt. Whatever the person is typing into keeps the keyboard. */
@@ -43,18 +62,33 @@ export class PromptWindow {
   /** Answers nothing: the prompts keep waiting, and the page keeps what was typed in them. */
   putAway(): void {
     this.#wanted = 'away'
+    this.#banner.hide()
+    this.#isUnannounced = false
+    clearTimeout(this.#awaitingFocus)
+    if (this.#window?.isFullScreen()) this.#window.setFullScreen(false)
+    this.#window?.setTitle(TITLE)
+    this.#window?.flashFrame(false)
     this.#window?.hide()
+  }
+
+  /** For when the system showed no notification. */
+  callAttention(): void {
+    if (this.#wanted === 'away' || this.#window?.isFocused()) return
+    this.#isUnannounced = true
+    shell.beep()
+    this.#window?.flashFrame(true)
   }
 
   /** For when nothing waits any more. */
   release(): void {
     this.putAway()
+    this.#reopenings = 0
     this.#lingering ??= setTimeout(() => this.#window?.destroy(), LINGER_MS)
   }
 
   /** Gives the page the height that it asks for, and leaves that edge of the window where it is. */
   fit(height: number, edge: 'top' | 'bottom'): void {
-    if (!this.#window || this.#window.isMaximized()) return
+    if (!this.#window || this.#window.isMaximized() || this.#window.isFullScreen()) return
     const bounds = this.#window.getBounds()
     const frame = bounds.height - this.#window.getContentBounds().height
     const wanted = Math.min(Math.max(height, HEIGHT.least), HEIGHT.most) + frame
@@ -73,7 +107,8 @@ export class PromptWindow {
     this.#lingering = undefined
     if (this.#window) return this.#present()
     const window = createAppWindow(route, {
-      title: 'Patchbay is asking',
+      ...this.#showing.options,
+      title: TITLE,
       ...this.#place(HEIGHT.least),
       minWidth: 520,
       minHeight: HEIGHT.least,
@@ -82,15 +117,16 @@ export class PromptWindow {
       // macOS would otherwise spend the person's first click on focusing the window.
       acceptFirstMouse: true,
       minimizable: false,
-      fullscreenable: false,
+      fullscreenable: !this.#showing.showsInactive,
     })
     window.removeMenu()
-    // Otherwise macOS keeps it from a full-screen editor or terminal.
+    // Without the last option, macOS would take the app's Dock icon and menus away.
     window.setVisibleOnAllWorkspaces(true, { visibleOnFullScreen: true, skipTransformProcessType: true })
-    window.once('ready-to-show', () => {
+    whenReadyToShow(window, () => {
       this.#painted = true
       this.#present()
     })
+    this.#guardKeys(window)
     window.on('close', (event) => {
       event.preventDefault()
       this.putAway()
@@ -98,15 +134,63 @@ export class PromptWindow {
     window.once('closed', () => {
       this.#window = null
       this.#painted = false
+      const hasCrashed = this.#wanted !== 'away'
       this.#wanted = 'away'
+      if (hasCrashed && this.#reopenings++ < MOST_REOPENINGS) this.appear()
     })
     this.#window = window
   }
 
+  #guardKeys(window: BrowserWindow): void {
+    window.on('focus', () => {
+      this.#keys.focused(performance.now())
+      clearTimeout(this.#awaitingFocus)
+      this.#banner.hide()
+      window.flashFrame(false)
+    })
+    window.webContents.on('before-mouse-event', (_event, { type }) => {
+      if (type !== 'mouseDown') return
+      this.#keys.turnedTo()
+      window.setTitle(TITLE)
+    })
+    window.webContents.on('before-input-event', (event, input) => {
+      if (!this.#keys.lets(input)) event.preventDefault()
+      window.setTitle(this.#keys.isShut ? KEYS_IGNORED : TITLE)
+    })
+  }
+
   #present(): void {
     if (!this.#window || !this.#painted || this.#wanted === 'away') return
-    if (this.#wanted === 'focused') bringForward(this.#window)
-    else if (!this.#window.isVisible()) this.#window.showInactive()
+    if (this.#wanted === 'focused') {
+      this.#keys.turnedTo()
+      bringForward(this.#window)
+    } else if (!this.#window.isVisible() || !this.#window.isFocused()) this.#raise(this.#window)
     this.#wanted = 'behind-the-keyboard'
+  }
+
+  /** Also for one that is shown already, since another window may have come over it. */
+  #raise(window: BrowserWindow): void {
+    const { showsInactive, level, needsBanner } = this.#showing
+    if (!showsInactive) return this.#showOnWayland(window)
+    if (!window.isVisible()) {
+      this.#keys.appeared(performance.now(), false)
+      window.showInactive()
+    }
+    window.setAlwaysOnTop(true, level)
+    window.moveTop()
+    if (needsBanner) void this.#banner.showIfCovered()
+  }
+
+  /**
+   * A new window that gets no focus lies behind a full-screen one, and no window can ask to be on top. If no
+   * notification says so either, the one way left is to fill the screen in its place.
+   */
+  #showOnWayland(window: BrowserWindow): void {
+    this.#keys.appeared(performance.now(), true)
+    if (!window.isVisible()) {
+      clearTimeout(this.#awaitingFocus)
+      this.#awaitingFocus = setTimeout(() => this.#isUnannounced && this.#window?.setFullScreen(true), FOCUS_MS)
+    }
+    window.show()
   }
 }

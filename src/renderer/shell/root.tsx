@@ -1,5 +1,6 @@
-// Chooses between the two windows that this page can be, and applies the theme to both.
+// Chooses between the windows that this page can be, and applies the theme to each.
 import { useLayoutEffect, useState } from 'react'
+import { PromptBanner } from '../prompts/prompt-banner.tsx'
 import { PromptWindow } from '../prompts/prompt-window.tsx'
 import { useAppState, useRoute } from '../state.ts'
 import { Confirmations } from '../ui/confirm.tsx'
@@ -13,6 +14,7 @@ export function Root() {
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = theme === 'system' ? '' : theme
   }, [theme])
+  if (screen === 'prompt-banner') return <PromptBanner />
   return (
     <>
       {isPromptWindow ? <PromptWindow /> : <MainWindow />}
