@@ -1,7 +1,7 @@
 // Where Patchbay keeps things. Node built-ins only, because the bridge needs it too.
 import { createHash } from 'node:crypto'
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 
 /** Ignores `XDG_*` on purpose: some agents start the bridge with only PATH and HOME, and it must find the same folder. */
 export function findDataFolder(env: NodeJS.ProcessEnv): string {
@@ -35,6 +35,12 @@ export function placesIn(dataFolder: string) {
     socket: socketIn(dataFolder),
     /** Windows has a named pipe in place of the socket. This file holds its name and its key. */
     pipe: process.platform === 'win32' ? join(dataFolder, 'engine.pipe') : null,
+    /** For agents that run elsewhere. It is alone in its folder, which a container mounts. */
+    remoteSocket: join(dirname(socketIn(dataFolder)), 'remote', 'sock'),
+    /** The person saves their company's certificate authorities here. */
+    authorities: join(dataFolder, 'authorities.pem'),
+    /** Those with the public ones, for local servers. */
+    authorityBundle: join(dataFolder, 'authorities.all.pem'),
     /** Sealed copies of agents' config files. */
     backups: join(dataFolder, 'backups'),
     /** The private home of each sandboxed connection. */

@@ -9,7 +9,7 @@ import type { Places } from '../places.ts'
 
 /** What the app needs of the person's desktop, and an agent's environment may lack. */
 const DESKTOP_VARIABLE =
-  /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_\w+_BUS_ADDRESS|XDG_\w+_(DIRS?|HOME|DESKTOP|TYPE)|LANG|LANGUAGE|LC_\w+|BROWSER|SHELL|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(HTTPS?|ALL|NO)_PROXY)$/i
+  /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_\w+_BUS_ADDRESS|XDG_\w+_(DIRS?|HOME|DESKTOP|TYPE)|LANG|LANGUAGE|LC_\w+|BROWSER|SHELL|SSL_CERT_(FILE|DIR)|(NODE_EXTRA|PATCHBAY)_CA_CERTS|(HTTPS?|ALL|NO)_PROXY)$/i
 
 export function ownCommand(): { command: string; args: string[] } {
   const { APPIMAGE, APPDIR } = process.env

@@ -41,6 +41,8 @@ function shellScript(install: Install): string[] {
     `# ${NOTICE}`,
     `[ -x ${shellWord(command[0])} ] || { echo ${shellWord(MOVED)} >&2; exit 1; }`,
     'unset NODE_OPTIONS',
+    // A packaged app unsets Node's variable before any of its code runs.
+    'export PATCHBAY_CA_CERTS="${PATCHBAY_CA_CERTS:-$NODE_EXTRA_CA_CERTS}"',
     `export ELECTRON_RUN_AS_NODE=1 PATCHBAY_HOME=${shellWord(install.dataFolder)}`,
     `exec ${command.map(shellWord).join(' ')} "$@"`,
   ]
@@ -66,6 +68,7 @@ function batchScript(install: Install): string[] {
     ...(paths.every(isAscii) ? [] : ['"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul 2>nul']),
     `if not exist "${runtime}" (echo ${MOVED} 1>&2 & exit /b 1)`,
     'set "NODE_OPTIONS="',
+    'if not defined PATCHBAY_CA_CERTS set "PATCHBAY_CA_CERTS=%NODE_EXTRA_CA_CERTS%"',
     'set "ELECTRON_RUN_AS_NODE=1"',
     `set "PATCHBAY_HOME=${folder}"`,
     `"${runtime}" "${cli}" %*`,

@@ -8,8 +8,9 @@ const CERTIFICATE_PROBLEMS: [RegExp, string][] = [
   [/^ERR_TLS_CERT_ALTNAME_INVALID$/, 'was made for another name'],
   [
     /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_UNTRUSTED$/,
-    "comes from an authority that this computer does not trust. Add your company's certificate to the system's " +
-      'trust store, or name its file in NODE_EXTRA_CA_CERTS',
+    "comes from an authority that this computer does not trust. If it is your company's, save the authority's " +
+      "certificate as authorities.pem in Patchbay's data folder, and try again. Or add it to the system's trust " +
+      'store, and restart Patchbay',
   ],
   [/CERT|^INVALID_(CA|PURPOSE)$/, 'was refused'],
 ]

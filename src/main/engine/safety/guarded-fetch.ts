@@ -3,11 +3,10 @@
 import { lookup } from 'node:dns/promises'
 import type { FetchLike } from '@modelcontextprotocol/client'
 import { Failure } from '#shared/errors.ts'
-import type { Host } from '../host.ts'
 import type { ClientCertificate } from './client-certificate.ts'
 import { explainBreak } from './connect-failure.ts'
 import type { Cookies } from './cookies.ts'
-import { type Network, Routes } from './routes.ts'
+import { type Network, type RouteHost, Routes } from './routes.ts'
 import { mostPublic, urlProblem, type Zone, zoneOfAddress } from './url-policy.ts'
 
 const MOST_REDIRECTS = 10
@@ -62,7 +61,7 @@ function redirected(init: RequestInit, becomesGet: boolean, sameOrigin: boolean)
 export class GuardedFetch {
   readonly #routes: Routes
 
-  constructor({ host, network = SYSTEM_NETWORK }: { host: Pick<Host, 'env' | 'proxyFor'>; network?: Network }) {
+  constructor({ host, network = SYSTEM_NETWORK }: { host: RouteHost; network?: Network }) {
     this.#routes = new Routes(host, network)
   }
 

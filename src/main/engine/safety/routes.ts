@@ -1,16 +1,18 @@
 // Decides how a request leaves this computer: directly or by a proxy, and to which addresses it may connect.
 // undici makes the connections. It has no rule for addresses, so that is checked in the DNS lookup that it is given.
 import type { LookupAddress } from 'node:dns'
-import { readFileSync } from 'node:fs'
 import type { LookupFunction } from 'node:net'
-import { createSecureContext, getCACertificates, type SecureContext } from 'node:tls'
+import { createSecureContext, type SecureContext } from 'node:tls'
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici'
 import { Failure, messageOf } from '#shared/errors.ts'
 import type { Host } from '../host.ts'
+import { authoritiesStamp, trustedAuthorities, type TrustSources } from './authorities.ts'
 import { type ClientCertificate, secureContextWith, stampOf } from './client-certificate.ts'
 import { connectFailure } from './connect-failure.ts'
 import { proxyFromEnvironment } from './proxy.ts'
 import { mayLead, mostPublic, type Zone, zoneOfAddress, zoneOfHost } from './url-policy.ts'
+
+export type RouteHost = TrustSources & Pick<Host, 'proxyFor'>
 
 export interface Network {
   resolve(hostname: string): Promise<LookupAddress[]>
@@ -45,14 +47,14 @@ function refusal(host: string, from: Zone, to: Zone): Failure {
 }
 
 export class Routes {
-  readonly #host: Pick<Host, 'env' | 'proxyFor'>
+  readonly #host: RouteHost
   readonly #network: Network
   readonly #dispatchers = new Map<string, Dispatcher>()
   /** The most public zone that each name was ever seen in, so a server gains nothing by changing its DNS answer. */
   readonly #zones = new Map<string, Zone>()
-  #trust: SecureContext | undefined
+  #trust: { stamp: string; context: SecureContext } | undefined
 
-  constructor(host: Pick<Host, 'env' | 'proxyFor'>, network: Network) {
+  constructor(host: RouteHost, network: Network) {
     this.#host = host
     this.#network = network
   }
@@ -78,7 +80,7 @@ export class Routes {
     // Plain HTTP never leaves the private network, so it takes no proxy.
     const proxy = isSecure && zoneOfHost(url) !== 'loopback' ? await this.#proxyFor(url) : null
     const identity = isSecure && certificate ? await stampOf(certificate) : ''
-    const key = `${proxy ?? url.protocol + from} ${identity}`
+    const key = `${proxy ?? url.protocol + from} ${identity} ${isSecure ? authoritiesStamp(this.#host) : ''}`
     const known = this.#dispatchers.get(key)
     if (known) return known
     const tls = isSecure ? this.#secureContext(certificate) : undefined
@@ -149,23 +151,12 @@ export class Routes {
     }
   }
 
+  /** Reading the authorities waits for the first `https:` URL. */
   #secureContext(certificate?: ClientCertificate): SecureContext {
-    if (certificate) return secureContextWith(certificate, this.#authorities())
-    return (this.#trust ??= createSecureContext({ ca: this.#authorities() }))
-  }
-
-  /** Node's own and the system's. Reading them takes a moment, so it waits for the first `https:` URL. */
-  #authorities(): string[] {
-    return [...new Set([...getCACertificates('default'), ...getCACertificates('system')]), ...this.#extraAuthorities()]
-  }
-
-  /** A packaged Electron app ignores this variable unless it reads it itself. */
-  #extraAuthorities(): string[] {
-    const file = this.#host.env.NODE_EXTRA_CA_CERTS
-    try {
-      return file ? [readFileSync(file, 'utf8')] : []
-    } catch (error) {
-      throw new Failure('failed', `The file in NODE_EXTRA_CA_CERTS cannot be read: ${messageOf(error)}`)
-    }
+    if (certificate) return secureContextWith(certificate, trustedAuthorities(this.#host))
+    const stamp = authoritiesStamp(this.#host)
+    if (this.#trust?.stamp !== stamp)
+      this.#trust = { stamp, context: createSecureContext({ ca: trustedAuthorities(this.#host) }) }
+    return this.#trust.context
   }
 }

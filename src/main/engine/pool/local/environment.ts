@@ -1,6 +1,7 @@
 // The small part of Patchbay's own environment that a child inherits. Nothing else reaches a server.
 import { layered as bySystem } from '../../../system/environment.ts'
 import type { Host } from '../../host.ts'
+import { authorityVariables } from './authority-variables.ts'
 
 const INHERITED = new RegExp(
   `^(${[
@@ -21,9 +22,10 @@ export function layered(...layers: Record<string, string>[]): Record<string, str
   return bySystem(layers)
 }
 
-export function inheritedEnvironment({ env, home }: Pick<Host, 'env' | 'home'>): Record<string, string> {
+export function inheritedEnvironment(host: Pick<Host, 'env' | 'home' | 'places'>): Record<string, string> {
+  const { env, home } = host
   const inherited: Record<string, string> = { HOME: home }
   for (const [name, value] of Object.entries(env))
     if (value !== undefined && INHERITED.test(name)) inherited[name] = value
-  return inherited
+  return { ...inherited, ...authorityVariables(host) }
 }
