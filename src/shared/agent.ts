@@ -1,5 +1,6 @@
 // Agents, projects, their switches, and live runs.
 import { z } from 'zod'
+import { Remote } from './remote.ts'
 
 export const ClientId = z.enum([
   'claude-code',
@@ -65,6 +66,7 @@ export const AgentView = z.object({
       ),
     })
     .nullable(),
+  remote: Remote.optional(),
   /** When it last attached. Absent until it really has. */
   attachedAt: z.number().optional(),
 })

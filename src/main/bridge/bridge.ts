@@ -99,6 +99,7 @@ class Bridge {
       connection: connection ?? null,
       folder,
       parent: process.ppid,
+      token: process.env.PATCHBAY_TOKEN,
     }
     this.#standIn = new StandIn({ version, oneConnection: connection !== undefined })
     this.#finish = finish

@@ -13,6 +13,7 @@ const Hello: z.ZodType<BridgeHello> = z.object({
   connection: z.string().nullable(),
   folder: z.string().nullable(),
   parent: z.number().optional(),
+  token: z.string().optional(),
 })
 
 function attachBridge(served: Served, socket: Socket, firstLine: unknown): void {
@@ -33,7 +34,7 @@ function attachBridge(served: Served, socket: Socket, firstLine: unknown): void 
   }
   const only = connection === null ? null : endpointSlug(engine, connection)
   if (only === undefined) throw new Refusal('not_allowed', noSuchConnection(String(connection)))
-  const run = engine.runs.start({ agent, folder, via: 'bridge', endpoint: only, parent })
+  const run = engine.runs.start({ agent, folder, via: 'bridge', endpoint: only, parent, token: hello.token })
   new BridgeSession(socket, new Attachment(served, run)).start()
 }
 

@@ -1,4 +1,4 @@
-// Opens the engine to agents: the local socket for bridges and commands, and HTTP on loopback.
+// Opens the engine to agents: the local socket for bridges and commands, a socket for remote agents, and HTTP on loopback.
 import { setImmediate } from 'node:timers/promises'
 import { Failure, messageOf } from '#shared/errors.ts'
 import type { GatewayState } from '#shared/state.ts'
@@ -10,6 +10,7 @@ import { Listener } from './http/listener.ts'
 import { Router } from './http/router.ts'
 import { listenForCommands } from './local-socket.ts'
 import { Outlets } from './outlets.ts'
+import { RemoteSocket } from './remote-socket.ts'
 
 const SHUTTING_DOWN = 'Patchbay is shutting down. Ask the person to open it again.'
 
@@ -38,13 +39,15 @@ export async function startGateway(engine: Engine, options: { port?: number; htt
     state = next
     engine.setGateway(state)
   })
+  const remote = new RemoteSocket(served)
   const wantedPort = () =>
     options.http === false ? null : (options.port ?? engine.settings.current.preferences.gatewayPort)
   let port = wantedPort()
   const stopFollowing = engine.settings.changed.on(() => {
     if (wantedPort() !== port) void listener.moveTo((port = wantedPort()))
+    void remote.follow()
   })
-  await listener.moveTo(port)
+  await Promise.all([listener.moveTo(port), remote.follow()])
 
   let closing: Promise<void> | undefined
   async function close(): Promise<void> {
@@ -52,7 +55,7 @@ export async function startGateway(engine: Engine, options: { port?: number; htt
     // An agent whose stream just breaks would wait for its own time limit, so open calls are answered first.
     for (const run of engine.runs.list()) if (run.via === 'http') run.close(SHUTTING_DOWN)
     await setImmediate()
-    await Promise.all([local.close(), listener.moveTo(null)])
+    await Promise.all([remote.close(), local.close(), listener.moveTo(null)])
     router.close()
     await served.broker.close()
   }

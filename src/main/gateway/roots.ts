@@ -25,7 +25,7 @@ export class Roots {
 
   /** A server is offered roots from its start, and that may come before the agent can be asked. */
   noteCapability(): void {
-    this.#run.roots.current ??= []
+    if (!this.#run.isRemote) this.#run.roots.current ??= []
   }
 
   invalidate(): void {
@@ -34,7 +34,7 @@ export class Roots {
 
   /** Whether a request must wait for a 2025 agent's roots. A list of tools does not depend on a server. */
   areAwaited({ reachesServer }: { reachesServer: boolean }): boolean {
-    if (this.#answeredVersion === this.#version || this.#run.signal.aborted) return false
+    if (this.#answeredVersion === this.#version || this.#isNeverAsked()) return false
     if (this.#run.hasProjectByFolder) return reachesServer && this.#hasFollower()
     if (this.#unansweredVersion !== this.#version || this.#couldNarrow()) return true
     this.#run.roots.areMissing = false
@@ -44,7 +44,7 @@ export class Roots {
   /** A 2026 agent announces no change, so it is asked at each request. That is done only where the answer has an effect. */
   haveEffect(): boolean {
     const { connections } = this.#engine.settings.current
-    if (this.#run.signal.aborted) return false
+    if (this.#isNeverAsked()) return false
     if (this.#couldNarrow()) return true
     this.#run.roots.areMissing = false
     return !this.#run.hasProjectByFolder && connections.some(({ sharing }) => sharing !== 'shared')
@@ -76,6 +76,11 @@ export class Roots {
   take(roots: Root[] | undefined): void {
     if (roots) this.#engine.runs.setRoots(this.#run, roots)
     else this.#run.roots.areMissing = this.#couldNarrow()
+  }
+
+  /** A remote agent's roots name another computer's folders. A server here would serve its own of the same name. */
+  #isNeverAsked(): boolean {
+    return this.#run.signal.aborted || this.#run.isRemote
   }
 
   #couldNarrow(): boolean {

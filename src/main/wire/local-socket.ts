@@ -18,6 +18,8 @@ export interface BridgeHello {
   folder: string | null
   /** The id of the process that started the bridge. Older bridges leave it out. */
   parent?: number | undefined
+  /** Needed only of a remote agent, such as one in WSL. */
+  token?: string | undefined
 }
 
 /** The gateway's own lines to a bridge. They start with `{"kind"`, and no JSON-RPC line from the gateway does. */

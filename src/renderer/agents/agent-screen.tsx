@@ -2,6 +2,7 @@
 import { Bot, Pause, Play } from 'lucide-react'
 import { useState } from 'react'
 import type { AgentView } from '#shared/agent.ts'
+import { placeOf } from '#shared/remote.ts'
 import { spellOut } from '#shared/unseen-characters.ts'
 import { ClientWiring } from '../clients/client-wiring.tsx'
 import { send } from '../requests.ts'
@@ -21,6 +22,7 @@ import { BlockedRuns } from './blocked-runs.tsx'
 import { ChooseConnectionsDialog } from './choose-connections-dialog.tsx'
 import { HolderConnections } from './holder-connections.tsx'
 import { OwnEntries } from './own-entries.tsx'
+import { RemoteWays } from './remote-ways.tsx'
 import { useHolders } from './switch-holder.ts'
 import { ToolsOff } from './tools-off.tsx'
 import { useProjects } from './use-projects.ts'
@@ -42,7 +44,14 @@ function Overview({ agent }: { agent: AgentView }) {
   ]
   return (
     <div className="sections">
-      <ClientWiring agent={agent} />
+      {agent.remote ? (
+        <details className="disclosure" open={agent.attachedAt === undefined}>
+          <summary>How to connect it</summary>
+          <RemoteWays agent={agent.id} />
+        </details>
+      ) : (
+        <ClientWiring agent={agent} />
+      )}
       <LiveRuns runs={runs} named="project" />
       <BlockedRuns blocked={blocked} />
       <HolderConnections
@@ -88,6 +97,12 @@ export function AgentScreen({ id, tab }: { id: string; tab?: string }) {
           {attachedAt !== undefined && (
             <span>
               Last attached <TimeAgo time={attachedAt} />
+            </span>
+          )}
+          {agent.remote && <Badge>{placeOf(agent.remote)}</Badge>}
+          {agent.remote?.project && (
+            <span>
+              Works in <OutsideText text={folderName(agent.remote.project)} />
             </span>
           )}
           {agent.readOnly && <Badge>Read-only</Badge>}

@@ -10,9 +10,10 @@ import { CopyField } from '../ui/copy-field.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Section, SettingRow } from '../ui/page.tsx'
 import { NumberSetting, SwitchSetting, TextSetting } from '../ui/settings-rows.tsx'
+import { RemoteWays } from './remote-ways.tsx'
 import { ToolOffer } from './tool-offer.tsx'
 
-function NewToken({ id }: { id: string }) {
+function NewToken({ agent: { id, remote } }: { agent: AgentView }) {
   const [token, setToken] = useState<string>()
   const replace = async () => {
     const agreed = await confirm({
@@ -23,10 +24,14 @@ function NewToken({ id }: { id: string }) {
     if (agreed) setToken((await request('agents.newToken', { id })).token)
   }
   return (
-    <SettingRow title="Token" description="For attaching over HTTP. Patchbay keeps only its hash.">
+    <SettingRow
+      title="Token"
+      description={`${remote ? 'It cannot attach without it' : 'For attaching over HTTP'}. Patchbay keeps only its hash.`}
+    >
       <Button onClick={() => void replace().catch(toastFailure)}>New token…</Button>
       {token !== undefined && (
         <Dialog
+          wide={remote !== undefined}
           title="The new token"
           description="Copy it now. It is not shown again."
           onClose={() => setToken(undefined)}
@@ -37,6 +42,7 @@ function NewToken({ id }: { id: string }) {
           }
         >
           <CopyField label="token" value={token} />
+          {remote && <RemoteWays agent={id} token={token} />}
         </Dialog>
       )}
     </SettingRow>
@@ -88,7 +94,7 @@ export function AgentSettings({ agent }: { agent: AgentView }) {
       <ToolOffer agent={agent} />
       <Section title="Token and removal">
         <div className="card divided">
-          <NewToken id={id} />
+          <NewToken agent={agent} />
           {agent.moved ? (
             <SettingRow
               title="Remove this agent"

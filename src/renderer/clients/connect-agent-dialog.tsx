@@ -1,8 +1,9 @@
 // Offers the clients that Patchbay can wire, those on this computer first, and a way in for any other agent.
-import { Plus } from 'lucide-react'
+import { Plus, Server } from 'lucide-react'
 import { useState } from 'react'
 import type { ClientId } from '#shared/agent.ts'
 import type { ClientView } from '#shared/contract/clients.ts'
+import { RemoteAgent } from '../agents/remote-agent.tsx'
 import { Button } from '../ui/button.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { FailureNotice } from '../ui/notice.tsx'
@@ -53,11 +54,12 @@ function Choices({
 
 function Chooser({ onClose }: { onClose: () => void }) {
   const { data: clients = [], failure, reload } = useClients()
-  const [chosen, setChosen] = useState<ClientId | 'other'>()
+  const [chosen, setChosen] = useState<ClientId | 'other' | 'remote'>()
   const steps = { onClose, onBack: () => setChosen(undefined) }
   const client = clients.find(({ id }) => id === chosen)
   if (client) return <ConnectClient client={client} {...steps} />
   if (chosen === 'other') return <OtherAgent {...steps} />
+  if (chosen === 'remote') return <RemoteAgent {...steps} />
   return (
     <Dialog
       wide
@@ -65,9 +67,14 @@ function Chooser({ onClose }: { onClose: () => void }) {
       description="Each agent gets one entry in its own settings, and through it only what you switch on."
       onClose={onClose}
       footer={
-        <Button icon={Plus} onClick={() => setChosen('other')}>
-          Another agent…
-        </Button>
+        <>
+          <Button icon={Server} onClick={() => setChosen('remote')}>
+            SSH, container or WSL…
+          </Button>
+          <Button icon={Plus} onClick={() => setChosen('other')}>
+            Another agent…
+          </Button>
+        </>
       }
     >
       <FailureNotice failure={failure} onRetry={reload} />

@@ -5,6 +5,7 @@ import { FailureReport } from '../errors.ts'
 import { Preferences } from '../preferences.ts'
 import { Answer, CallPrompt } from '../prompt.ts'
 import { JsonObject, ToolMode, ToolResult, ToolView } from '../tool.ts'
+import { RemoteDraft, RemoteWay } from '../remote.ts'
 import { ById, Nothing, request } from './request.ts'
 
 const AgentName = z.string().trim().min(1, 'Give the agent a name.').max(80, 'A name has at most 80 characters.')
@@ -20,6 +21,7 @@ export const policyRequests = {
       client: ClientId.optional(),
       tools: ToolOffer.optional(),
       readOnly: z.boolean().optional(),
+      remote: RemoteDraft.optional(),
     }),
     NewToken,
   ),
@@ -34,6 +36,8 @@ export const policyRequests = {
     Nothing,
   ),
   'agents.newToken': request(ById, NewToken),
+  /** How to connect an agent that runs elsewhere, with the gateway at `url`. */
+  'agents.remoteWays': request(ById.extend({ url: z.url().nullable() }), z.array(RemoteWay)),
   'agents.remove': request(ById, Nothing),
   'runs.end': request(ById, Nothing),
   'runs.unblock': request(ById, Nothing),

@@ -2,9 +2,12 @@
 import { resolve } from 'node:path'
 import { Argument, type Command, Option } from '@commander-js/extra-typings'
 import { Switch, ToolOffer, ToolSwitch } from '#shared/agent.ts'
+import { invalidInput } from '#shared/errors.ts'
+import { RemoteDraft } from '#shared/remote.ts'
 import { ToolMode } from '#shared/tool.ts'
 import { counted, print, printJson, printTable, say } from '../output.ts'
 import { send } from '../reach-engine.ts'
+import { addRemoteCommands, printWays } from './remote.ts'
 
 function addAgentCommands(program: Command): Command {
   const agent = program.command('agent').description('add, wire, list and remove agents')
@@ -14,9 +17,20 @@ function addAgentCommands(program: Command): Command {
     .description('add an agent, and print its token')
     .addOption(new Option('--tools <way>', 'how tools are offered').choices(ToolOffer.options).default('auto' as const))
     .option('--read-only', 'let it see and run only tools marked as reads', false)
-    .option('--json', 'print {id, token}')
-    .action(async (id, { tools, readOnly, json }) => {
-      const added = await send('agent.add', { id, tools, readOnly })
+    .addOption(new Option('--ssh <host>', 'it runs on this SSH host').conflicts(['container', 'wsl']))
+    .addOption(new Option('--container', 'it runs in a container on this computer').conflicts('wsl'))
+    .option('--wsl', 'it runs in WSL')
+    .option('--remote-port <port>', 'with --ssh: the tunnel’s port on that host', Number)
+    .option('--project <dir>', 'for a remote agent: the folder on this computer that is its project')
+    .option('--json', 'print {id, token}, and {ways} for a remote agent')
+    .action(async (id, { tools, readOnly, json, ssh: host, container, wsl, remotePort: port, project }, add) => {
+      const kind = host === undefined ? ((container && 'container') ?? (wsl && 'wsl')) : 'ssh'
+      if (port !== undefined && kind !== 'ssh') add.error('error: --remote-port needs --ssh')
+      if (project !== undefined && !kind) add.error('error: --project needs --ssh, --container or --wsl')
+      const draft = kind && RemoteDraft.safeParse({ kind, host, port, project: project && resolve(project) })
+      if (draft?.error) add.error(`error: ${invalidInput(draft.error).message}`)
+      const { ways, ...added } = await send('agent.add', { id, tools, readOnly, remote: draft?.data })
+      if (ways) return printWays({ ...added, ways }, json)
       if (json) return printJson(added)
       say(
         `Added ${id}. It can attach with \`patchbay mcp --agent ${id}\`, or by HTTP with this token, shown only once:`,
@@ -40,13 +54,14 @@ function addAgentCommands(program: Command): Command {
       const agents = await send('agent.list', {})
       if (json) return printJson(agents)
       if (agents.length === 0) return say('There are no agents yet. See `patchbay agent --help`.')
-      const rows = agents.map(({ id, name, tools, runs, readOnly, paused }) => {
-        const marks = [readOnly && 'read-only', paused && 'paused'].filter(Boolean).join(', ')
+      const rows = agents.map(({ id, name, tools, runs, readOnly, paused, remote }) => {
+        const marks = [readOnly && 'read-only', paused && 'paused', remote?.kind].filter(Boolean).join(', ')
         return [id, name, tools, String(runs), marks]
       })
       printTable([['ID', 'NAME', 'TOOLS', 'RUNS', ''], ...rows])
     })
 
+  addRemoteCommands(agent)
   return agent
 }
 

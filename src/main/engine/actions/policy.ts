@@ -1,6 +1,7 @@
 // What the person does about agents, runs, prompts and preferences.
 import type { policyRequests } from '#shared/contract/policy.ts'
 import type { Handlers } from '#shared/contract/request.ts'
+import { remoteWays } from '../clients/wiring/remote-ways.ts'
 import type { Core } from '../core.ts'
 import { pieceOf } from '../prompts/listed-prompt.ts'
 import { setPreferences } from '../storage/preferences.ts'
@@ -50,6 +51,11 @@ export function policyActions(core: Core) {
       const replaced = agents.replaceToken(id)
       note(`Replaced the token of ${agents.find(id).name}`, id)
       return replaced
+    },
+    'agents.remoteWays': ({ id, url }) => {
+      const { remote } = agents.find(id)
+      const port = url === null ? null : Number(new URL(url).port || 80)
+      return remote ? remoteWays(id, remote, { ...core.host.places, platform: process.platform, port }) : []
     },
     'agents.remove': ({ id }) => {
       const { name } = agents.find(id)

@@ -1,10 +1,20 @@
 // Adds and removes agents, and knows each by its token. Only a token's hash is stored.
-import { hash, randomBytes } from 'node:crypto'
+import { hash, randomBytes, randomInt } from 'node:crypto'
+import { ClientId } from '#shared/agent.ts'
 import { Failure } from '#shared/errors.ts'
+import type { Remote, RemoteDraft } from '#shared/remote.ts'
+import type { Host } from '../host.ts'
 import { Agent } from '../storage/records.ts'
 import type { Settings } from '../storage/settings.ts'
+import { projectPath } from './projects.ts'
 
-type NewAgent = Pick<Agent, 'name'> & Partial<Pick<Agent, 'id' | 'client' | 'tools' | 'readOnly' | 'switches'>>
+type NewAgent = Pick<Agent, 'name'> &
+  Partial<Pick<Agent, 'id' | 'client' | 'tools' | 'readOnly' | 'switches'>> & { remote?: RemoteDraft | undefined }
+
+/** Below the ports that systems hand out by themselves. Two people on one host seldom draw the same. */
+const FAR_PORTS = [20_000, 32_768] as const
+
+const isClientId = (id: string) => ClientId.safeParse(id).success
 
 interface Index {
   of: readonly Agent[]
@@ -14,9 +24,11 @@ interface Index {
 
 export class Agents {
   readonly #settings: Settings
+  readonly #host: Host
   #index: Index | undefined
 
-  constructor({ settings }: { settings: Settings }) {
+  constructor({ settings, host }: { settings: Settings; host: Host }) {
+    this.#host = host
     this.#settings = settings
   }
 
@@ -42,11 +54,30 @@ export class Agents {
     if (this.get(id)) throw new Failure('conflict', taken, { fields: { id: taken } })
   }
 
+  /** The record for an agent that is to run elsewhere. Throws if it could not be connected. */
+  remoteFrom(id: string, draft: RemoteDraft): Remote {
+    if (isClientId(id))
+      throw new Failure('invalid', `"${id}" is the ID of that program on this computer. Choose one like ${id}-remote.`)
+    if (draft.kind === 'wsl' && process.platform !== 'win32') {
+      const advice = 'If Patchbay runs in WSL too, add the agent as one on this computer.'
+      throw new Failure('invalid', `An agent in WSL reaches only a Patchbay that runs on Windows. ${advice}`)
+    }
+    const { projects } = this.#settings.current
+    const project = draft.project === undefined ? undefined : projectPath(draft.project, projects, this.#host.home)
+    const remote = draft.kind === 'ssh' ? { ...draft, port: draft.port ?? randomInt(...FAR_PORTS) } : draft
+    return project === undefined ? remote : { ...remote, project }
+  }
+
   add(input: NewAgent): { id: string; token: string } {
-    const id = input.id ?? this.#idFor(input.name)
+    const id = input.id ?? this.#idFor(input)
     this.checkFree(id)
     const { token, tokenHash } = this.#newToken()
-    const agent = Agent.parse({ ...input, id, tokenHash })
+    const agent = Agent.parse({
+      ...input,
+      id,
+      tokenHash,
+      ...(input.remote && { remote: this.remoteFrom(id, input.remote) }),
+    })
     this.#settings.change((draft) => draft.agents.push(agent))
     return { id, token }
   }
@@ -86,7 +117,7 @@ export class Agents {
     return { token, tokenHash: hash('sha256', token) }
   }
 
-  #idFor(name: string): string {
+  #idFor({ name, remote }: NewAgent): string {
     const words = name.normalize('NFKD').replaceAll(/\p{M}/gu, '').toLowerCase()
     const stem =
       words
@@ -94,7 +125,7 @@ export class Agents {
         ?.join('-')
         .slice(0, 56) ?? 'agent'
     let id = stem
-    for (let number = 2; this.get(id); number++) id = `${stem}-${number}`
+    for (let number = 2; this.get(id) || (remote && isClientId(id)); number++) id = `${stem}-${number}`
     return id
   }
 

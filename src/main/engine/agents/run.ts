@@ -8,7 +8,7 @@ import { RunRoots } from './run-roots.ts'
 /** The agent of the person's own calls. No real agent can have this id, because of its space. */
 export const TRY_IT = 'Try it'
 
-type Start = Pick<Run, 'agent' | 'via' | 'folder' | 'project'> & Partial<Pick<Run, 'endpoint' | 'session'>>
+type Start = Pick<Run, 'agent' | 'via' | 'folder' | 'project'> & Partial<Pick<Run, 'endpoint' | 'session' | 'isRemote'>>
 
 export class Run {
   readonly id: string = randomUUID()
@@ -17,6 +17,8 @@ export class Run {
   readonly via: RunView['via']
   /** The folder that the agent stated. */
   readonly folder: string | null
+  /** Its agent runs elsewhere, so `folder` is the person's choice, and its roots are never asked for. */
+  readonly isRemote: boolean
   /** The slug of the connection that its bridge or its URL serves alone. */
   readonly endpoint: string | null
   /** The same for all the bridges of one agent process. Any other run has its own id here. */
@@ -38,6 +40,7 @@ export class Run {
     this.agent = start.agent
     this.via = start.via
     this.folder = start.folder
+    this.isRemote = start.isRemote ?? false
     this.endpoint = start.endpoint ?? null
     this.session = start.session ?? this.id
     this.projects = start.project === null ? [] : [start.project]

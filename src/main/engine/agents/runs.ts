@@ -31,6 +31,8 @@ interface Start {
   /** The id of the process that started the bridge. */
   parent?: number | undefined
   session?: string | undefined
+  /** Of a bridge. Over HTTP the guard has checked it. */
+  token?: string | undefined
 }
 
 export class Runs {
@@ -52,16 +54,23 @@ export class Runs {
     return [...this.#live.values()]
   }
 
-  start(start: Start): Run {
-    const { agent, parent } = start
-    const folder = this.#statedFolder(start.folder)
-    if (!this.#parts.agents.get(agent)) {
+  start(stated: Start): Run {
+    const { agents } = this.#parts
+    const { agent, parent, via, token = '' } = stated
+    const record = agents.get(agent)
+    if (!record) {
       throw new Refusal('not_allowed', `Patchbay has no agent "${agent}". Ask the person to add it under Agents.`)
     }
+    const { remote } = record
+    if (remote && via === 'bridge' && agents.byToken(token) !== record) {
+      throw new Refusal('not_allowed', `"${agent}" is a remote agent, and PATCHBAY_TOKEN does not hold its token.`)
+    }
+    const folder = remote ? (remote.project ?? null) : this.#statedFolder(stated.folder)
+    const start = { ...stated, folder }
     const run = new Run({
       ...start,
-      folder,
-      session: start.session ?? this.#sessionToJoin({ ...start, folder }),
+      isRemote: remote !== undefined,
+      session: start.session ?? this.#sessionToJoin(start),
       project: this.#projectOf(folder),
     })
     if (parent !== undefined) this.#parents.set(run, parent)
@@ -141,7 +150,8 @@ export class Runs {
       const agent = this.#parts.agents.get(run.agent)
       const oldHash = before.agents.find(({ id }) => id === run.agent)?.tokenHash
       if (!agent) run.close('The person removed this agent from Patchbay.')
-      else if (run.via === 'http' && agent.tokenHash !== oldHash) run.close('The person replaced this agent’s token.')
+      else if ((run.via === 'http' || run.isRemote) && agent.tokenHash !== oldHash)
+        run.close('The person replaced this agent’s token.')
     }
   }
 

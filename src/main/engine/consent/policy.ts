@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { agentSwitchesIn } from '#shared/access.ts'
 import { AgentId, ClientId, Switch, ToolOffer, ToolSwitch } from '#shared/agent.ts'
 import { Failure } from '#shared/errors.ts'
+import { placeOf, Remote, RemoteDraft } from '#shared/remote.ts'
 import { ToolMode, ToolView } from '#shared/tool.ts'
 import { CLIENTS } from '../clients/table.ts'
 import { isToolOffFor } from '../agents/own-entries.ts'
@@ -11,6 +12,7 @@ import type { Engine } from '../engine.ts'
 import { checkToolSwitch } from '../policy/tool-switches.ts'
 import type { Connection } from '../storage/records.ts'
 import { command } from './command.ts'
+import { waysOf, WithToken } from './remote.ts'
 
 const SWITCH_WIDTH: Record<Switch, number> = { off: 0, inherit: 1, on: 2 }
 const MODE_WIDTH: Record<ToolMode, number> = { off: 0, 'always-ask': 1, ask: 2, allow: 3, read: 4 }
@@ -49,17 +51,25 @@ function offAbove(engine: Engine, connection: Connection, agent: string | undefi
 
 export const policyCommands = {
   'agent.add': command(
-    z.object({ id: AgentId, tools: ToolOffer, readOnly: z.boolean() }),
-    z.object({ id: z.string(), token: z.string() }),
+    z.object({ id: AgentId, tools: ToolOffer, readOnly: z.boolean(), remote: RemoteDraft.optional() }),
+    WithToken,
     (engine, input) => {
       engine.agents.checkFree(input.id)
       const client = ClientId.safeParse(input.id).data
+      const remote = input.remote && engine.agents.remoteFrom(input.id, input.remote)
       return {
         consent: {
           summary: `Add ${input.readOnly ? 'a read-only' : 'an'} agent, which can use every connection that is on for everyone`,
-          details: [{ label: 'Agent', value: input.id }],
+          details: [
+            { label: 'Agent', value: input.id },
+            ...(remote ? [{ label: 'Runs', value: placeOf(remote) }] : []),
+            ...(remote?.project ? [{ label: 'Project', value: remote.project }] : []),
+          ],
         },
-        run: () => engine.actions['agents.add']({ ...input, client, name: client ? CLIENTS[client].name : input.id }),
+        run: () => {
+          const name = client ? CLIENTS[client].name : input.id
+          return { ...engine.actions['agents.add']({ ...input, remote, client, name }), ways: waysOf(engine, input.id) }
+        },
       }
     },
   ),
@@ -81,13 +91,14 @@ export const policyCommands = {
         readOnly: z.boolean(),
         paused: z.boolean(),
         runs: z.number(),
+        remote: Remote.optional(),
       }),
     ),
     (engine) => ({
       run: () =>
-        engine.settings.current.agents.map(({ id, name, tools, readOnly, paused }) => {
+        engine.settings.current.agents.map(({ id, name, tools, readOnly, paused, remote }) => {
           const runs = new Set(engine.runs.list().flatMap(({ agent, session }) => (agent === id ? session : []))).size
-          return { id, name, tools, readOnly, paused, runs }
+          return { id, name, tools, readOnly, paused, runs, remote }
         }),
     }),
   ),

@@ -8,6 +8,7 @@ import { moveCommands } from './move.ts'
 import { policyCommands } from './policy.ts'
 import { privateCommands } from './private.ts'
 import { sandboxCommands } from './sandbox.ts'
+import { remoteCommands } from './remote.ts'
 import { traceCommands } from './trace.ts'
 
 export const commands = {
@@ -16,6 +17,7 @@ export const commands = {
   ...policyCommands,
   ...privateCommands,
   ...sandboxCommands,
+  ...remoteCommands,
   ...clientCommands,
   ...moveCommands,
   ...traceCommands,

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { AgentId, Asker, ClientId, Switches, ToolOffer } from '#shared/agent.ts'
 import { BundleAbout, BundleField } from '#shared/bundle.ts'
 import { Sharing } from '#shared/connection.ts'
+import { Remote } from '#shared/remote.ts'
 import { Sandbox } from '#shared/sandbox.ts'
 import { JsonObject, ToolMode } from '#shared/tool.ts'
 
@@ -185,6 +186,8 @@ export const Agent = z.object({
     .record(z.string(), z.object({ off: z.array(z.string()), only: z.array(z.string()).optional() }))
     .optional(),
   move: Move.optional(),
+  /** Set if it runs elsewhere. It then always needs its token. */
+  remote: Remote.optional(),
   /** When it last attached. Absent until it really has. */
   attachedAt: z.number().optional(),
 })

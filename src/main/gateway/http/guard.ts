@@ -13,6 +13,8 @@ export interface Caller {
 }
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i
+/** Docker Desktop and Podman's machine pass these names on to this computer's loopback. */
+const CONTAINER_HOST = /^host\.(docker|containers)\.internal(:\d{1,5})?$/i
 const ENDPOINT = /^\/mcp(?:\/([^/?]+))?\/?(?:\?.*)?$/
 const BEARER = /^Bearer +(\S+)$/i
 
@@ -36,15 +38,18 @@ function folderOf(header: string | string[] | undefined): string | null {
 
 export function identify(engine: Engine, { headers, url = '' }: IncomingMessage): Caller {
   const { host = '', origin, authorization = '' } = headers
-  // A web page can point its own name at 127.0.0.1, but it cannot choose these two headers.
-  if (!LOOPBACK_HOST.test(host)) throw new HttpRefusal(403, 'The Host header must name 127.0.0.1 or localhost.')
+  const token = BEARER.exec(authorization)?.[1]
+  const agent = token === undefined ? undefined : engine.agents.byToken(token)
+  // A web page can point its own name at 127.0.0.1, but it cannot choose its Host and Origin headers.
+  if (CONTAINER_HOST.test(host)) {
+    if (agent?.remote?.kind !== 'container' || origin !== undefined)
+      throw new HttpRefusal(403, 'Under this Host, Patchbay takes only the token of an agent that runs in a container.')
+  } else if (!LOOPBACK_HOST.test(host)) throw new HttpRefusal(403, 'The Host header must name 127.0.0.1 or localhost.')
   if (origin !== undefined && origin !== `http://${host}`) {
     throw new HttpRefusal(403, 'Patchbay does not serve web pages: this Origin is not its own.')
   }
   const endpoint = ENDPOINT.exec(url)
   if (!endpoint) throw new HttpRefusal(404, 'Patchbay serves /mcp and /mcp/<connection>.')
-  const token = BEARER.exec(authorization)?.[1]
-  const agent = token === undefined ? undefined : engine.agents.byToken(token)
   if (!agent) {
     const problem = token === undefined ? 'The token is missing' : 'This token belongs to no agent'
     const message = `${problem}. Send "Authorization: Bearer <token>", with a token from the Agents screen or \`patchbay agent add\`.`
@@ -53,5 +58,6 @@ export function identify(engine: Engine, { headers, url = '' }: IncomingMessage)
   const name = decoded(endpoint[1] ?? '')
   const only = name === '' ? null : endpointSlug(engine, name)
   if (only === undefined) throw new HttpRefusal(404, noSuchConnection(name))
-  return { agent, folder: folderOf(headers['x-patchbay-project']), only }
+  const folder = agent.remote ? (agent.remote.project ?? null) : folderOf(headers['x-patchbay-project'])
+  return { agent, folder, only }
 }

@@ -1,10 +1,15 @@
 // What a person copies into an agent that Patchbay cannot wire by itself.
 import { commandLineOf } from '#shared/command-line.ts'
+import { TOKEN_PLACE } from '#shared/remote.ts'
 import { bridgeCommand } from '../launcher.ts'
 import { ENTRY_NAME } from '../table.ts'
 
-function configWith(entry: object): string {
+export function configWith(entry: object): string {
   return JSON.stringify({ mcpServers: { [ENTRY_NAME]: entry } }, null, 2)
+}
+
+export function httpConfig(url: string): string {
+  return configWith({ type: 'http', url, headers: { Authorization: `Bearer ${TOKEN_PLACE}` } })
 }
 
 export function snippetsFor(agent: string, launcher: string, gatewayUrl: string | null) {
@@ -13,6 +18,6 @@ export function snippetsFor(agent: string, launcher: string, gatewayUrl: string 
     bridge: configWith(bridge),
     commandLine:
       bridge.command === launcher ? commandLineOf([launcher, ...bridge.args]) : `"${launcher}" mcp --agent ${agent}`,
-    http: gatewayUrl && configWith({ type: 'http', url: gatewayUrl, headers: { Authorization: 'Bearer <token>' } }),
+    http: gatewayUrl && httpConfig(gatewayUrl),
   }
 }
