@@ -1,11 +1,13 @@
 // The loads that Patchbay must stand: messages of every shape at each limit, floods, and agents that do not read.
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { setTimeout as delay } from 'node:timers/promises'
 import { DEFAULT_LIMITS } from '#main/engine/limits.ts'
 import { MOST_NAMES } from '#main/json/limits.ts'
+import { statusMegabytes } from './bystander.ts'
 import { outcomeOf, type Part } from './raw-agents.ts'
-import { type Scene, SECRET, statusMegabytes } from './scene.ts'
+import { type Scene, SECRET } from './scene.ts'
 
 export interface Case {
   name: string
@@ -190,6 +192,19 @@ export const CASES: Case[] = [
     expected: ['denied', 'too_large'],
   },
   {
+    name: 'Reads of 30 MiB pile up at a server that does not answer, until one is refused',
+    prepare(scene) {
+      const value = Buffer.from(`"${repeated(PROSE, 30 * MiB)}"`)
+      return async () => {
+        const calls = Array.from({ length: 8 }, () =>
+          scene.bridge.call('heavy__read', '{"hang":true,"value":', value, '}'),
+        )
+        return [await calls.at(-1)!, await scene.bridge.call('heavy__read', '{}')]
+      }
+    },
+    expected: ['too_large', 'ok'],
+  },
+  {
     name: 'A private result of 30 MiB is copied to another connection',
     prepare(scene) {
       const words = Array.from({ length: 3 * MiB }, (_, at) => (at * 2654435761).toString(36).slice(-8))
@@ -236,6 +251,29 @@ export const CASES: Case[] = [
   },
   listCase('A schema with 30 MiB of {}', () => schemaOf(list('{}', 10 * MiB)), 'unavailable'),
   listCase('A schema with the most values', () => schemaOf(list('{}', messageValues - 50)), 'ok'),
+  {
+    name: 'The clock jumps 60 days ahead for 3 s',
+    prepare: (scene) => async () => {
+      function firstRow() {
+        using trace = new DatabaseSync(join(scene.dataFolder, 'trace.db'), { readOnly: true })
+        return trace.prepare('SELECT min(id) AS id FROM rows').get()!.id
+      }
+      const before = firstRow()
+      scene.engine.kill('SIGUSR2')
+      await delay(4500)
+      return [before !== null && firstRow() === before ? 'ok' : 'rows were lost']
+    },
+    expected: ['ok'],
+  },
+  {
+    name: 'An error that nothing catches',
+    prepare: (scene) => async () => {
+      scene.engine.kill('SIGURG')
+      await delay(200)
+      return [await scene.bridge.call('heavy__read', '{}')]
+    },
+    expected: ['ok'],
+  },
   lossCase('trace.db is overwritten', (folder) => writeFileSync(join(folder, 'trace.db'), 'no database '.repeat(999))),
   ...['trace.db', 'definitions.db', 'settings.json'].map((file) =>
     lossCase(`${file} is deleted`, (folder) => rmSync(join(folder, file))),

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { whole } from '../../bench/gateway/report.ts'
 import { ensureBuilt } from '../../scripts/setup/index.js'
 import { CASES, FULL_BYTES, play } from './cases.ts'
+import { DESKTOP_CASES, playOnDesktop } from './desktop.ts'
 import { openStage } from './scene.ts'
 
 const CLI = join(import.meta.dirname, '../../out/main/cli.js')
@@ -14,16 +15,17 @@ export async function stress(pattern = '') {
   const stage = await openStage(CLI, process.env.STRESS_NODE_FLAGS?.split(' '))
   const played = []
   console.log('| Load | Outcome | Longest hold-up, CPU ms | Peak memory above idle, MB |\n|---|---|---|---|')
-  for (const one of CASES.filter(({ name }) => new RegExp(pattern, 'i').test(name))) {
+  async function playHeadless(one) {
     const scene = await stage.serve()
     const giveUp = setTimeout(() => void scene.close(), CASE_MS)
-    const figures = await play(scene, one).catch((error) => ({
+    return play(scene, one).finally(() => (clearTimeout(giveUp), scene.close()))
+  }
+  for (const one of [...DESKTOP_CASES, ...CASES].filter(({ name }) => new RegExp(pattern, 'i').test(name))) {
+    const figures = await ('run' in one ? playOnDesktop(one) : playHeadless(one)).catch((error) => ({
       outcomes: [error.message],
       holdUpMs: NaN,
       peakMegabytes: NaN,
     }))
-    clearTimeout(giveUp)
-    await scene.close()
     const isRight = isDeepStrictEqual(figures.outcomes, one.expected)
     played.push({ ...one, ...figures, isRight })
     const outcome = `${isRight ? '' : '**wrong:** '}${figures.outcomes.join(', ').slice(0, 200)}`

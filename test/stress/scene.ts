@@ -1,21 +1,19 @@
 // `patchbay serve` under a 1 GB heap, with a bystander who makes small calls all the time. It needs Linux's /proc.
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { lineReader } from '#main/wire/lines.ts'
 import { ConnectionDraft } from '#shared/connection-draft.ts'
 import { startNode, stop } from '../../bench/gateway/processes.ts'
 import { openScratchEngine } from '../support/scratch-engine.ts'
+import { watchBeside } from './bystander.ts'
 import { outcomeOf, overBridge, overHttp } from './raw-agents.ts'
 
 export const SECRET = 'k3J9-xQ7mW2pL8vN4_zR6tY1bC5dF0gH'
 const PASSPHRASE = 'a passphrase for the stress test'
 const SERVER = join(import.meta.dirname, 'server.js')
-
-export const statusMegabytes = (pid: number, field: string) =>
-  Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / 1024
+const MISHAPS = join(import.meta.dirname, 'mishaps.js')
 
 /** `heavy` and `remote` take the load, and `heavy` is private. The bystander has `calm`. */
 async function prepare(root: string, remoteUrl: string) {
@@ -52,7 +50,7 @@ export async function openStage(cli: string, nodeFlags: string[] = []) {
 
   async function serve() {
     const engine = startNode(
-      ['--max-old-space-size=1024', ...nodeFlags, cli, 'serve', '--json', '--port', '0'],
+      ['--max-old-space-size=1024', '--import', MISHAPS, ...nodeFlags, cli, 'serve', '--json', '--port', '0'],
       home,
       env,
     )
@@ -74,32 +72,15 @@ export async function openStage(cli: string, nodeFlags: string[] = []) {
     const http = await overHttp(url, agents[1].token)
     await Promise.all(['calm', 'heavy', 'remote'].map((slug) => bridge.call(`${slug}__read`, '{}')))
 
-    const cpuMs = () => Number(readFileSync(`/proc/${engine.pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6
-    /** Throws if a call of the bystander's fails. The hold-up is the main thread's CPU time during the worst one. */
-    async function watch<Result>(load: () => Promise<Result>) {
-      const idle = statusMegabytes(engine.pid!, 'VmRSS')
-      writeFileSync(`/proc/${engine.pid}/clear_refs`, '5')
-      let [holdUpMs, calls, until] = [0, 0, Infinity]
-      async function keepCalling() {
-        for (; performance.now() < until; calls++) {
-          const before = cpuMs()
-          const outcome = outcomeOf(await bystander.call('calm__read', '{}'))
-          if (outcome !== 'ok') throw new Error(`The bystander's call failed: ${outcome}`)
-          holdUpMs = Math.max(holdUpMs, cpuMs() - before)
-          await delay(1)
-        }
-      }
-      // The trace's rows are written a moment after their calls.
-      const [result] = await Promise.all([load().finally(() => (until = performance.now() + 300)), keepCalling()])
-      return { result, holdUpMs, calls, peakMegabytes: statusMegabytes(engine.pid!, 'VmHWM') - idle }
-    }
+    const small = async () => outcomeOf(await bystander.call('calm__read', '{}'))
+    const watch = <Result>(load: () => Promise<Result>) => watchBeside(engine.pid!, small, load)
 
     const put = (name: string, bytes: Buffer | string) => writeFileSync(join(files, name), bytes)
     async function close() {
       await Promise.all([...bridges, engine].map(stop))
       for (const name of ['tools', 'resources']) rmSync(join(files, name), { force: true })
     }
-    return { bridge, http, person, denyAll, watch, put, files, dataFolder, close }
+    return { engine, bridge, http, person, denyAll, watch, put, files, dataFolder, close }
   }
 
   async function close() {

@@ -31,6 +31,7 @@ async function answer(message, line, out) {
   const send = (file) => pipeline(createReadStream(join(folder, file)), out, { end: false })
   const { id, params } = message
   if (params?.arguments?.noise) await send(params.arguments.noise)
+  if (params?.arguments?.hang) return
   const result = resultOf(message, line)
   const error = result ? undefined : { code: -32_601, message: 'No such method.' }
   if (typeof result !== 'string') return void out.write(`${JSON.stringify({ jsonrpc: '2.0', id, result, error })}\n`)

@@ -62,6 +62,9 @@ export const DEFAULT_LIMITS = {
   /** The arguments of calls that wait for the person, and of missed and answered ones that are kept. */
   waitingBytesPerAgent: 64 * 1024 * 1024,
   waitingBytes: 128 * 1024 * 1024,
+  /** The arguments of all calls that have not ended, those that wait for the person included. */
+  openBytesPerAgent: 160 * 1024 * 1024,
+  openBytes: 256 * 1024 * 1024,
   /** How often a running engine looks whether its settings and its vault are still on disk. */
   fileCheckMs: 2 * SECOND,
   /** A bucket per agent: it holds `callBurst` calls, and refills at `callsPerSecond`. */

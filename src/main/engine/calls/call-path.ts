@@ -13,6 +13,7 @@ import type { TraceRow } from '../storage/trace/trace.ts'
 import { Call, type CallRequest } from './call.ts'
 import { AgentCaller } from './caller.ts'
 import { FloodControl } from './flood-control.ts'
+import { OpenBytes } from './open-bytes.ts'
 import { prepareArguments } from '../policy/arguments/reading.ts'
 import { Denials } from '../policy/denials.ts'
 import { slugsOf } from '../policy/flow/carried.ts'
@@ -22,6 +23,7 @@ import { outputMismatch } from '../tools/schemas/validate.ts'
 import { freeMetaIn } from './request-meta.ts'
 import { askAboutRequest, type RelayedRequest } from './request-prompt.ts'
 import { toolResult } from './tool-result.ts'
+import { bytesHeldBy, weightOf } from '../prompts/waiting-bytes.ts'
 import { WaitingCalls, type WaitingParts } from '../prompts/waiting-calls.ts'
 
 type Parts = JudgeParts & WaitingParts & { pool: Pool; log: Log }
@@ -39,11 +41,13 @@ export class Calls {
   readonly #parts: Parts
   readonly #waiting: WaitingCalls
   readonly #flood: FloodControl
+  readonly #open: OpenBytes
 
   constructor(parts: Omit<Parts, 'denials'>) {
     this.#parts = { ...parts, denials: new Denials() }
     this.#waiting = new WaitingCalls(this.#parts)
     this.#flood = new FloodControl(parts.limits)
+    this.#open = new OpenBytes(parts.limits)
   }
 
   /** Throws the refusal when this run may ask for nothing at all just now. */
@@ -89,9 +93,10 @@ export class Calls {
     this.admit(call.run)
     // The checks below must not pause, and neither may the step from the last of them to the wire.
     if (isLarge(call.arguments)) {
-      await fingerprintAhead(call.arguments, call.signal)
       await encodeAhead(call.arguments, call.signal)
-    }
+      call.freeRoom = this.#open.take(call.run.agent, bytesHeldBy(call.arguments))
+      await fingerprintAhead(call.arguments, call.signal)
+    } else call.freeRoom = this.#open.take(call.run.agent, weightOf(call.arguments))
 
     let link: Link
     let ruling: Ruling

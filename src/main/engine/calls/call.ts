@@ -45,6 +45,7 @@ export class Call implements Case {
   /** For the trace: what went to the server beside the arguments. */
   note: string | undefined
   waitedMs = 0
+  freeRoom: (() => void) | undefined
   readonly #request: CallRequest
   readonly #arrivedAt = performance.now()
   readonly #stopping = new AbortController()
@@ -103,6 +104,7 @@ export class Call implements Case {
 
   release(): void {
     this.progress?.end()
+    this.freeRoom?.()
     this.#request.signal.removeEventListener('abort', this.#stop)
     this.run.signal.removeEventListener('abort', this.#stop)
   }

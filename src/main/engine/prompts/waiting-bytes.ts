@@ -1,14 +1,14 @@
 // The limit on what waits for the person: how much memory a call's arguments are counted as, and when that is too much.
 import { Refusal } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/tool.ts'
+import { sizeInWords } from '../../json/limits.ts'
 import type { Limits } from '../limits.ts'
 import { sizeOf } from '../safety/redaction/json-walk.ts'
 
-const MIB = 1024 * 1024
 /** `{}` is two bytes as text, and about this many in memory. */
 const BYTES_A_VALUE = 64
 /** An agent with less than this waiting is never refused because of what others have waiting. */
-const OWN_SHARE_BYTES = MIB
+export const OWN_SHARE_BYTES = 1024 * 1024
 
 export interface Held {
   agent: string
@@ -23,26 +23,30 @@ function countValues(value: unknown): number {
 
 const weighed = new WeakMap<JsonObject, number>()
 
+export function weightOf(args: JsonObject): number {
+  return sizeOf(args) + BYTES_A_VALUE * countValues(args)
+}
+
+/** The weight, worked out once. */
 export function bytesHeldBy(args: JsonObject): number {
-  const bytes = weighed.get(args) ?? sizeOf(args) + BYTES_A_VALUE * countValues(args)
+  const bytes = weighed.get(args) ?? weightOf(args)
   weighed.set(args, bytes)
   return bytes
 }
 
 const sum = (held: Held[]) => held.reduce((total, { bytes }) => total + bytes, 0)
-const inMib = (bytes: number) => `${Number((bytes / MIB).toPrecision(3))} MiB`
 
 /** Throws the refusal if `call` does not fit beside what is held already. */
 export function checkRoom(limits: Limits, held: Held[], call: Held): void {
   const own = sum(held.filter(({ agent }) => agent === call.agent)) + call.bytes
   let limit: string
-  if (own > limits.waitingBytesPerAgent) limit = `${inMib(limits.waitingBytesPerAgent)} for one agent`
+  if (own > limits.waitingBytesPerAgent) limit = `${sizeInWords(limits.waitingBytesPerAgent)} for one agent`
   else if (own > OWN_SHARE_BYTES && sum(held) + call.bytes > limits.waitingBytes)
-    limit = `${inMib(limits.waitingBytes)} for all agents together`
+    limit = `${sizeInWords(limits.waitingBytes)} for all agents together`
   else return
   throw new Refusal(
     'too_large',
-    `This call needs the person's approval, and with its ${inMib(call.bytes)} too much would wait for them: the limit is ${limit}. ` +
+    `This call needs the person's approval, and with its ${sizeInWords(call.bytes)} too much would wait for them: the limit is ${limit}. ` +
       'Nothing ran. Send less at a time, or call again once they have answered the waiting and missed calls.',
   )
 }
