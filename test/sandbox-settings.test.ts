@@ -66,7 +66,7 @@ test('an edit keeps the sandbox, though its folder is gone, and cannot lose it b
 })
 
 test('the command asks for exactly what the server would gain', async () => {
-  const { save, asked, home, notes, inner, other } = await openScene()
+  const { engine, save, asked, home, notes, inner, other } = await openScene()
   const { id } = await save({})
   expect(await asked({ write: [notes], hosts: ['*'] })).toBeUndefined()
   await save({ id, sandbox: { write: [notes], read: [inner], hosts: ['localhost:1', '*.docs.localhost'] } })
@@ -89,6 +89,9 @@ test('the command asks for exactly what the server would gain', async () => {
 
   await save({ id, transport: { ...TRANSPORT, cwd: other }, sandbox: { read: [other], network: 'none' } })
   expect(await asked({ reset: true })).toEqual([`Reads and writes: ${other}`, expect.stringContaining('Network')])
+  engine.settings.change(({ projects }) => void projects.push({ path: notes, switches: {} }))
+  await save({ id, sharing: 'project', sandbox: { read: [notes] } })
+  expect(await asked({ reset: true })).toEqual([`Reads and writes: ${notes}`])
 })
 
 test('a command that needed no consent does not undo what the person took away meanwhile', async () => {
@@ -155,7 +158,7 @@ test('a project’s entry can be trusted into a sandbox, which an edit of the en
       join(notes, '.mcp.json'),
       JSON.stringify({ mcpServers: { notes: { command: 'notes-server', args } } }),
     )
-    const [{ hash }] = engine.projectFiles.list(notes).entries
+    const [{ hash }] = (await engine.actions['projectFiles.list']({ project: notes })).entries
     await engine.projectFiles.trust(notes, hash, {}, confine)
     expect(saved()).toEqual({ read: [], write: [], network: 'hosts', hosts: [] })
   }

@@ -17,8 +17,25 @@ test.each([
 })
 
 test.each([
-  ...['', '8080', ':8080', 'localhost:0', 'localhost:65536', 'localhost:http', 'a b', 'a,b', 'a..b', '[::1', 'a\0b'],
-  ...['me:key@example.com', '*', '*.com', 'a*.example.com', '*.0.0.1', 'file:///etc', '127.0.0.0/8', 'https://'],
+  '',
+  '8080',
+  ':8080',
+  'localhost:0',
+  'localhost:65536',
+  'localhost:http',
+  'a b',
+  'a,b',
+  'a..b',
+  '[::1',
+  'a\0b',
+  'me:key@example.com',
+  '*',
+  '*.com',
+  'a*.example.com',
+  '*.0.0.1',
+  'file:///etc',
+  '127.0.0.0/8',
+  'https://',
 ])('%j is no host', (typed) => {
   expect(hostEntryOf(typed)).toBeNull()
 })

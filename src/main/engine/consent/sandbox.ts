@@ -77,6 +77,16 @@ function wished({ host }: Engine, { sandbox: saved, transport, bundle }: Connect
   return checkedSandbox({ read, write, network, hosts }, host, saved)
 }
 
+/** Projects count, since no longer listing one as read-only lets the server change it. */
+function gainsFor({ host, settings, runs }: Engine, connection: Connection, wanted: Sandbox | undefined) {
+  const known = [...settings.current.projects.map(({ path }) => path), ...runs.list().flatMap((run) => run.projects)]
+  const whole = (sandbox: Sandbox | undefined) => {
+    const given = givenTo({ ...connection, sandbox }, host)
+    return given && connection.sharing !== 'shared' ? known.reduce(withWorkingFolder, given) : given
+  }
+  return gainsOf(whole(connection.sandbox), whole(wanted))
+}
+
 async function shown({ connections, host, sandboxes }: Engine, id: string): Promise<z.infer<typeof Shown>> {
   const connection = connections.find(id)
   const { name, slug, sandbox = null, transport, sharing } = connection
@@ -106,9 +116,7 @@ export const sandboxCommands = {
       const connection = engine.connections.find(name)
       const wantedOf = (now: Connection) => (wish ? wished(engine, now, wish) : undefined)
       const planned = wantedOf(connection)
-      const gainsFor = (now: Connection, sandbox: Sandbox | undefined) =>
-        gainsOf(givenTo(now, engine.host), givenTo({ ...now, sandbox }, engine.host))
-      const agreed = gainsFor(connection, planned)
+      const agreed = gainsFor(engine, connection, planned)
       const consent = {
         summary: planned ? 'Let a sandboxed server reach more' : 'Run a server without its sandbox',
         details: [
@@ -124,7 +132,7 @@ export const sandboxCommands = {
           const wanted = wantedOf(now)
           const isAgreed = (gain: (typeof agreed)[number]) =>
             agreed.some(({ label, value }) => label === gain.label && value === gain.value)
-          if (!gainsFor(now, wanted).every(isAgreed))
+          if (!gainsFor(engine, now, wanted).every(isAgreed))
             throw new Failure(
               'conflict',
               `The sandbox of ${now.name} changed meanwhile, so nothing was done. Try again.`,

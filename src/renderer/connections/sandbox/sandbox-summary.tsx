@@ -41,7 +41,7 @@ export function SandboxProblem({ otherwise, onCheck }: { otherwise?: ReactNode; 
   return (
     <Notice
       tone="warning"
-      title="No sandbox can be had on this computer"
+      title={<strong>The sandbox is not available on this computer</strong>}
       actions={
         <>
           <Button onClick={again}>Check again</Button>
@@ -50,7 +50,7 @@ export function SandboxProblem({ otherwise, onCheck }: { otherwise?: ReactNode; 
       }
     >
       <OutsideText text={`${problem.reason} ${problem.advice}`} />
-      <p>Until then, a server that is set to be confined does not start.</p>
+      <p>A server that is set to be confined does not start without it.</p>
     </Notice>
   )
 }

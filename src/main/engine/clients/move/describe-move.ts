@@ -5,7 +5,7 @@ import type { Detail } from '#shared/contract/clients.ts'
 import type { FileChange, MoveAgent, MoveServer } from '#shared/contract/move.ts'
 import { Run } from '../../agents/run.ts'
 import { marksOf } from '../../connections/marks.ts'
-import { sandboxOffer } from '../../connections/sandbox-advice.ts'
+import { sandboxOffer, sandboxWarnings } from '../../connections/sandbox-advice.ts'
 import type { ChangedSetting, ToolRule, Transport } from '../../storage/records.ts'
 import type { KeyPath } from '../files/syntax/document.ts'
 import { shownForImport } from '../imports/shown.ts'
@@ -52,6 +52,12 @@ function targetOf(transport: Transport): string {
   return transport.kind === 'http' ? transport.url : transport.path
 }
 
+function sandboxInWords({ sandbox }: FoundServer['draft'], { host }: MoveParts): string[] {
+  if (!sandbox) return []
+  const folders = new Intl.ListFormat('en').format(['the folder that it works in', ...sandbox.write, ...sandbox.read])
+  return [`It runs in a sandbox, and of your files sees only ${folders}.`, ...sandboxWarnings(sandbox, host)]
+}
+
 export function describeServer(parts: MoveParts, found: FoundServer): MoveServer {
   const { key, server, draft, proposed, asks, existing, stays, entries } = found
   const shown = shownForImport(server, draft)
@@ -75,7 +81,7 @@ export function describeServer(parts: MoveParts, found: FoundServer): MoveServer
     stays,
     differences: [
       ...(existing ? repairsOf(parts.settings.current, found, existing).map(({ words }) => words) : server.notes),
-      ...(draft.sandbox ? ['It runs in a sandbox, so it reaches only the folders and hosts that it is given.'] : []),
+      ...sandboxInWords(draft, parts),
       ...(maySignIn ? ['If it has a sign-in, you sign in once more, in Patchbay. Its tools wait until then.'] : []),
       ...(!existing && server.reads.length > 0
         ? ['Patchbay keeps the present values of the variables and files that it reads, and does not read them again.']
