@@ -28,5 +28,8 @@ export function shrinkWithoutWindows(): void {
   const rest = setTimeout(() => {
     if (BrowserWindow.getAllWindows().length === 0) collect({ type: 'major', execution: 'sync', flavor: 'last-resort' })
   }, REST_MS).unref()
-  app.on('window-all-closed', () => rest.refresh())
+  // On Windows a hidden window stays open to hear of a shutdown, so 'window-all-closed' never comes.
+  const restAfter = (window: BrowserWindow) => window.once('closed', () => rest.refresh())
+  BrowserWindow.getAllWindows().forEach(restAfter)
+  app.on('browser-window-created', (_event, window) => restAfter(window))
 }
