@@ -16,7 +16,7 @@ export const PORTABLE = [
     'wire/{lines,pipe}',
   ]),
   ...under('src/main/engine', [
-    'calls/{call-path,progress,tool-result,try-it}',
+    'calls/{call-path,progress,tool-result}',
     'clients/{table,move/carry-rules}',
     'connections/{connections,marks,masking}',
     'oauth/*',
