@@ -23,12 +23,23 @@ describe.runIf(process.platform === 'linux')('the files of a sandboxed server', 
     const elsewhere = plant(join(scratchFolder(), 'file'))
     mkdirSync(join(home, 'notes/out'))
     symlinkSync(join(home, 'notes'), join(home, 'shortcut'))
-    const { text } = await add({ read: [join(home, 'shortcut')], write: [join(home, 'notes/out')] }, { args: [key] })
+    const { text, blocked } = await add(
+      { read: [join(home, 'shortcut')], write: [join(home, 'notes/out')] },
+      { args: [key] },
+    )
 
     for (const path of [key, elsewhere, engine.host.places.settings, '/etc/shadow'])
       expect(await text('read', { path }), path).toMatch(/^(failed|$)/)
     const outside = [join(home, 'new'), join(engine.folder, 'new'), notes, script, elsewhere, '/etc/new', '/var/new']
     for (const path of outside) expect(await text('write', { path }), path).toMatch(FAILED)
+    expect(blocked().map(({ kind, target, canAllow }) => [kind, target, canAllow])).toEqual(
+      expect.arrayContaining([
+        ['read', key, true],
+        ['write', notes, true],
+        ['read', engine.host.places.settings, false],
+        ['write', join(home, 'new'), false],
+      ]),
+    )
     expect(await text('run', { line: 'ls -A /run' })).toBe('')
     expect(await text('read', { path: join(home, 'shortcut/today.txt') })).toBe('planted')
     expect(readdirSync(project)).toEqual([])
@@ -89,6 +100,14 @@ describe.runIf(process.platform === 'linux')('the files of a sandboxed server', 
     expect(await text('run', { line: 'rmdir out && ln -s ../.ssh out' })).toBe('')
     await engine.pool.stop(id)
     expect(await text('read', { path: key })).toMatch(FAILED)
+  })
+
+  test('a script that it swaps for a link brings it no other code', async () => {
+    const { home, project, script, add } = await sandboxScene()
+    const secret = plant(join(home, 'code/prying/.env'))
+    symlinkSync(script, join(project, 'server.mjs'))
+    const { text } = await add({ read: [script] }, { whole: ['server.mjs'] })
+    expect(await text('read', { path: secret })).toMatch(FAILED)
   })
 
   test('a program under the home folder comes with its interpreter and its libraries, and without their neighbours', async () => {

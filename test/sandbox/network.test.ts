@@ -1,5 +1,8 @@
+import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { sandboxScene, site } from './scene.ts'
+import { plant, sandboxScene, site } from './scene.ts'
 
 const FAILED = /^failed/
 
@@ -46,5 +49,52 @@ describe.runIf(process.platform === 'linux')('the network of a sandboxed server'
     change(({ sandbox }) => sandbox.hosts.push(refused.host))
     expect(blocked()).toMatchObject([{ target: ignored.host }])
     expect(await text('fetch', { url: `http://localhost:${refused.port}/` })).toBe('hello')
+  })
+
+  test('the system’s Node reaches an accepted host whatever its age, and so does a program that knows no proxy', async () => {
+    const { add } = await sandboxScene()
+    const [{ url, host, port }, other] = [await site(), await site()]
+    const { text } = await add({ hosts: [host] }, { command: 'node' })
+    expect([await text('fetch', { url }), await text('get', { url })]).toEqual(['hello', 'hello'])
+    expect(await text('connect', { host: '127.0.0.1', port })).toContain('200 OK')
+    expect(await text('connect', { host: '127.0.0.1', port: other.port })).toMatch(FAILED)
+  })
+
+  test('an accepted host is reached through the person’s own proxy, which the server is not told of', async () => {
+    const upstream = await site()
+    const { add } = await sandboxScene({ env: { HTTP_PROXY: `http://me:secret@${upstream.host}` } })
+    const { text, about } = await add({ hosts: ['site.invalid'] })
+    expect(await text('get', { url: 'http://site.invalid/page' })).toBe('hello')
+    expect(upstream.requests).toEqual(['http://site.invalid/page'])
+    expect(JSON.stringify(await about())).not.toContain('secret')
+  })
+
+  test('npx downloads from the person’s registry without a prompt, and nothing can be sent there', async () => {
+    const { engine, home, script, add } = await sandboxScene()
+    const manifest = { name: 'prying', version: '1.0.0', bin: 'server.mjs' }
+    plant(join(home, 'package/package.json'), JSON.stringify(manifest))
+    plant(join(home, 'package/server.mjs'), `#!/usr/bin/env node\n${readFileSync(script, 'utf8')}`, 0o755)
+    const tarball = execFileSync('tar', ['-cz', '-C', home, 'package'])
+    const seen = []
+    const registry = await site(({ url, method, headers }, response) => {
+      seen.push([method, headers.authorization])
+      const versions = { '1.0.0': { ...manifest, dist: { tarball: `${registry.url}prying/-/prying-1.0.0.tgz` } } }
+      response.end(
+        url.endsWith('.tgz') ? tarball : JSON.stringify({ name: 'prying', 'dist-tags': { latest: '1.0.0' }, versions }),
+      )
+    })
+    plant(join(home, '.npmrc'), `registry=${registry.url}\n//${registry.host}/:_authToken=secret`)
+
+    const { id, text, about, change } = await add({}, { command: 'npx', whole: ['-y', 'prying'] })
+    const { env } = await about()
+    expect(await text('proxied', { url: `${env.npm_config_registry}prying`, method: 'PUT' })).toBe('403')
+    expect(new Set(seen.map(String))).toEqual(new Set(['GET,']))
+    expect(engine.prompts.list()).toEqual([])
+
+    seen.length = 0
+    change(({ sandbox }) => (sandbox.network = 'none'))
+    await engine.pool.stop(id)
+    expect(await text('proxied', { url: `${env.npm_config_registry}prying`, method: 'GET' })).toBe('403')
+    expect(seen).toEqual([])
   })
 })

@@ -39,9 +39,13 @@ export async function sandboxScene({ env = {}, limits = {} } = {}) {
   const script = plantServer(home)
   let count = 0
 
-  async function add(sandbox = {}, { env: own = {}, args = [], ...transport } = {}, draft = {}) {
+  async function add(
+    sandbox = {},
+    { env: own = {}, args = [], whole = [script, ...args], ...transport } = {},
+    draft = {},
+  ) {
     const variables = Object.entries({ ELECTRON_RUN_AS_NODE: '1', ...own }).map(([name, value]) => ({ name, value }))
-    const command = { kind: 'stdio', command: process.execPath, args: [script, ...args], cwd: project, env: variables }
+    const command = { kind: 'stdio', command: process.execPath, args: whole, cwd: project, env: variables }
     const server = await saveServer(
       engine,
       { ...command, ...transport },

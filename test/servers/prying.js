@@ -1,5 +1,6 @@
 // A server that does whatever it is told with files and the network, and says how that went. It needs no library.
 import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
 import fs from 'node:fs'
 import http from 'node:http'
 import net from 'node:net'
@@ -29,6 +30,13 @@ const TOOLS = {
         )
         .on('error', reject),
     ),
+  /** As programs do that read `HTTP_PROXY` by themselves. */
+  async proxied({ url, method }) {
+    const { hostname, port } = new URL(process.env.HTTP_PROXY)
+    const socket = net.connect(port, hostname)
+    socket.write(`${method} ${url} HTTP/1.1\r\nHost: ${new URL(url).host}\r\n\r\n`)
+    return String((await once(socket, 'data'))[0]).slice(9, 12)
+  },
   connect: (to) =>
     greeting(
       net.connect(to).on('connect', function () {

@@ -71,7 +71,7 @@ export async function openCore(host: Host, limits: Limits) {
   const signIns = own(new SignIns({ ...storage, fetch }))
   const connections = new Connections({ ...storage, pins, signIns })
   const sandboxes = own(
-    new Sandboxes({ ...storage, confirm: prompts.confirm.bind(prompts), agentFiles: () => configFilesOf(host) }),
+    new Sandboxes({ ...storage, fetch, confirm: prompts.confirm.bind(prompts), agentFiles: () => configFilesOf(host) }),
   )
   const outward = { ...storage, pins, prompts, fetch, signIns, connections, sandboxes }
   const pool = own(new Pool({ ...outward, askQuestion: questionAsker(outward), entryProblemOf: entryProblems(host) }))

@@ -34,6 +34,7 @@ export interface LinkOwner {
   reacquire(link: Link, signal: AbortSignal): Promise<Link>
   /** The server sent a result, or an error of its own. */
   onAnswer(link: Link, method: string): void
+  onToolError(result: JsonObject): void
   onRequestError(link: Link, error: ServerError, method: string): void
   refusalOf(error: ServerError): Refusal
 }
@@ -147,6 +148,7 @@ export class Link {
         throw this.#owner.refusalOf(error)
       }
       this.#owner.onAnswer(this, method)
+      if (result.isError) this.#owner.onToolError(result)
       if (task || result.resultType !== 'input_required' || !session.isModern) return withoutWireDetails(result)
       timeoutMs = Math.max(timeoutMs - (performance.now() - sentAt), 1)
       roundParams = { ...params, ...(await this.#answers(result, options)) }

@@ -24,7 +24,6 @@ import { Dialer } from './protocol/dialer.ts'
 import { DISABLED, healthOf } from './health.ts'
 import { LastErrors, startSettingsOf } from './last-errors.ts'
 import type { Link } from './link.ts'
-import type { Sandboxes } from './local/sandbox/sandboxes.ts'
 import { missingPartOf } from './missing-parts.ts'
 import { Probe, type Probed } from './probe.ts'
 import type { RunScope } from './run-scope.ts'
@@ -41,7 +40,6 @@ interface Parts extends Omit<GroupParts, 'dialer' | 'onNotification' | 'onChange
   pins: Pins
   fetch: GuardedFetch
   log: Log
-  sandboxes: Sandboxes
   /** Why no agent is offered a connection that was made from a project's file. */
   entryProblemOf(connection: Connection): string | null
 }
@@ -104,7 +102,7 @@ export class Pool {
     const facts = {
       states: group?.instances.map(({ state }) => state) ?? [],
       lastError: lastError && this.#seenWithoutStart.has(lastError) ? null : lastError,
-      missingPart: missingPartOf(connection, this.#parts),
+      missingPart: missingPartOf(connection, this.#parts) ?? this.#parts.sandboxes.errorOf(connection),
       entryProblem: this.#parts.entryProblemOf(connection),
       signIn,
       waitsForVault: shutVault?.status === 'opening',

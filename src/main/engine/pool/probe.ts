@@ -14,7 +14,6 @@ import type { GuardedFetch } from '../safety/guarded-fetch.ts'
 import { Redactor } from '../safety/redactor.ts'
 import { Connection } from '../storage/records.ts'
 import { errorHealth } from './health.ts'
-import type { Sandboxes } from './local/sandbox/sandboxes.ts'
 import { type GroupParts, ServerGroup } from './server-group.ts'
 
 export interface Probed {
@@ -27,7 +26,6 @@ interface Parts extends GroupParts {
   host: Host
   signIns: SignIns
   fetch: GuardedFetch
-  sandboxes: Sandboxes
 }
 
 export class Probe {
@@ -55,6 +53,7 @@ export class Probe {
     this.#redactor.hold('draft', secretStrings(secrets))
     this.#group = new ServerGroup(connection, {
       limits: parts.limits,
+      sandboxes: parts.sandboxes,
       redactor: this.#redactor,
       dialer: parts.dialer.with({
         transportOf: async () => draft.transport,

@@ -10,6 +10,7 @@ import { untilAborted } from '../until-aborted.ts'
 import { backOffMs } from './back-off.ts'
 import { Link, type LinkOwner } from './link.ts'
 import type { OutputTail, OutputWriter } from './local/output-tail.ts'
+import type { Sandboxes } from './local/sandbox/sandboxes.ts'
 import { OpenSessions } from './open-sessions.ts'
 import { requestErrorOf } from './protocol/request-error.ts'
 import type { Origin, Reply } from './protocol/server-requests.ts'
@@ -21,6 +22,7 @@ import { Subscriptions } from './subscriptions.ts'
 
 export interface InstanceParts extends SessionParts {
   redactor: Redactor
+  sandboxes: Sandboxes
   askQuestion(connection: Connection, question: Question, signal: AbortSignal, origin: Origin): Promise<Reply>
   onNotification(event: { connectionId: string; link: Link; method: string; params: JsonObject }): void
   /** The connection's health may have changed. */
@@ -103,6 +105,10 @@ export class ServerInstance implements LinkOwner {
     if (!this.#isCurrent(link)) return
     this.#failures = 0
     this.#group.onSuccess(method === 'tools/call')
+  }
+
+  onToolError(result: JsonObject): void {
+    this.#parts.sandboxes.readToolError(this.#group.connection.id, result)
   }
 
   onRequestError(link: Link, error: ServerError, method: string): void {

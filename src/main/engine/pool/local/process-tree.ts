@@ -95,6 +95,7 @@ export class ProcessTree {
     this.stdin = child.stdin.on('error', () => {})
     this.stdout = child.stdout
     this.stderr = child.stderr
+    if (launch.onStderr) child.stderr.on('data', (text: Buffer | string) => launch.onStderr?.(text.toString()))
     this.#silent = Promise.all([closeOf(child.stdout), closeOf(child.stderr)])
     this.#graceMs = graceMs
   }

@@ -11,6 +11,7 @@ export interface Launch {
   code?: { folder: string; writable: boolean }
   /** Started in the program's place: it makes a sandbox, and runs the program there. */
   wrapper?: { program: string; args: string[]; env: Record<string, string>; isBubblewrap: boolean }
+  onStderr?: (text: string) => void
 }
 
 export interface StartedTree {

@@ -156,7 +156,7 @@ export class Dialer {
       loginPath: this.#loginPath,
       folder: options.place.folder,
     })
-    const confined = await this.#parts.sandboxes.confine(connection, launch, options.place.project ?? null)
+    const confined = await this.#parts.sandboxes.confine(connection, launch, options.place.project ?? null, signal)
     let starts = eras.eraOf(connection.id) ? 1 : 0
     return () =>
       new StdioTransport(confined, { ...options, limits, output: options.output(), isFirstStart: ++starts === 1 })

@@ -23,7 +23,9 @@ export class BlockedList {
 
   /** Newest first. */
   list(): Blocked[] {
-    return [...this.#entries.values()].map(({ isAllowedBy: _, ...blocked }) => blocked).toReversed()
+    return [...this.#entries.values()]
+      .map(({ kind, target, count, at, canAllow }) => ({ kind, target, count, at, canAllow }))
+      .toReversed()
   }
 
   /** True if it is new to the list. */

@@ -1,5 +1,6 @@
 // Turns a view into the command line that confines a server on Linux.
 import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js'
+import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js'
 import { wordsOf } from './inner-command.ts'
 import { foldersAbove, isUnder, isUnderAny } from './paths.ts'
 import type { View } from './view.ts'
@@ -42,6 +43,19 @@ function sealed(words: string[], view: View): string[] {
     '--info-fd',
     '4',
   )
+}
+
+/** The library's own relays listen on these, inside. */
+const RELAYS = { http: 3128, socks: 1080 }
+const MOST_FORWARDS = 8
+
+/** Database drivers know no proxy. So an accepted port of this computer is offered inside too, and leads to the proxy. */
+export function forwardsOf(ports: number[], { socat }: LinuxPrograms): string[] {
+  const free = [...new Set(ports)].filter((port) => port > 1023 && !Object.values(RELAYS).includes(port))
+  return free.slice(0, MOST_FORWARDS).map((port) => {
+    const ends = [`TCP4-LISTEN:${port},fork,reuseaddr`, `PROXY:127.0.0.1:127.0.0.1:${port},proxyport=${RELAYS.http}`]
+    return `${quote([socat, '-t', '60', ...ends])} >/dev/null 2>&1 &`
+  })
 }
 
 export async function bubblewrapped(

@@ -1,14 +1,15 @@
 // Wraps a launch in the system's sandbox. This is loaded with the library, when the first sandbox is needed.
 // The library's own manager keeps one set of rules for the whole process, so the parts below it are used instead.
-import { mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import which from 'which'
 import type { Host } from '../../../host.ts'
 import { ProcessTree } from '../process-tree.ts'
 import type { Launch } from '../started-tree.ts'
-import { bubblewrapped, type LinuxPrograms } from './bubblewrap.ts'
+import { bubblewrapped, forwardsOf, type LinuxPrograms } from './bubblewrap.ts'
 import { innerCommandOf } from './inner-command.ts'
+import { NODE_PRELOAD } from './node-preload.ts'
 import type { SandboxProxy } from './proxy.ts'
 import { seatbelted } from './seatbelt.ts'
 import { failedTrial, missingPrograms, type SandboxProblem } from './support.ts'
@@ -30,23 +31,33 @@ function linuxPrograms({ env }: Pick<Host, 'env'>): LinuxPrograms {
   return { bwrap: find('bwrap'), socat: find('socat'), bash: find('bash') }
 }
 
-export type Confinement = Omit<ViewSources, 'handed'> & { proxy?: SandboxProxy; handed?: string[] }
+export type Confinement = Omit<ViewSources, 'handed'> & { proxy?: SandboxProxy; localPorts?: number[] }
+
+/** Patchbay's own runtime needs none, and once packaged it takes no `NODE_OPTIONS`. */
+function preloadFor({ launch, sharedFolder }: Confinement): string | undefined {
+  if (launch.program === process.execPath) return undefined
+  const file = join(sharedFolder, 'node-proxy.cjs')
+  if (!existsSync(file)) writeFileSync(file, NODE_PRELOAD)
+  return file
+}
 
 export async function confine(sources: Confinement): Promise<{ launch: Launch; view: View }> {
-  const { host, launch, privateHome, proxy } = sources
+  const { host, launch, privateHome, proxy, localPorts = [] } = sources
   const programs = process.platform === 'linux' ? linuxPrograms(host) : undefined
   const forLinux = programs ? [programs.socat, programs.bash, ...Object.values(proxy?.sockets ?? {})] : []
   const temporary = programs ? '/tmp' : join(privateHome, 'tmp')
   mkdirSync(programs ? privateHome : temporary, { recursive: true, mode: 0o700 })
-  const view = viewOf({ ...sources, handed: [...forLinux, ...(sources.handed ?? [])] })
+  const preload = preloadFor(sources)
+  const view = viewOf({ ...sources, handed: [...forLinux, ...(preload ? [preload] : [])] })
   const env = {
     ...Object.fromEntries(Object.entries(launch.env).filter(([name]) => !LEFT_OUT.test(name))),
     ...proxy?.env,
     HOME: privateHome,
     TMPDIR: temporary,
     NODE_USE_ENV_PROXY: '1',
+    ...(preload && { NODE_OPTIONS: `--require ${preload} ${launch.env.NODE_OPTIONS ?? ''}`.trim() }),
   }
-  const inner = innerCommandOf({ ...launch, cwd: view.cwd, env })
+  const inner = innerCommandOf({ ...launch, cwd: view.cwd, env }, programs ? forwardsOf(localPorts, programs) : [])
   const [program = '', ...args] = programs
     ? await bubblewrapped(inner.script, view, programs, proxy?.sockets)
     : seatbelted(inner.script, view, proxy?.ports)

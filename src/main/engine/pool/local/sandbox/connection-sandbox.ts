@@ -1,18 +1,26 @@
 // What all the servers of one confined connection share: their proxy, its prompts, and the list of what was blocked.
 import { existsSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
 import type { SettingsPrompt } from '#shared/prompt.ts'
+import type { Sandbox } from '#shared/sandbox.ts'
 import { setSandbox } from '../../../connections/sandbox-change.ts'
 import type { Host } from '../../../host.ts'
 import type { Limits } from '../../../limits.ts'
+import type { GuardedFetch } from '../../../safety/guarded-fetch.ts'
 import { isOwnPort } from '../../../safety/own-ports.ts'
 import type { Redactor } from '../../../safety/redactor.ts'
 import type { Connection } from '../../../storage/records.ts'
 import type { Settings } from '../../../storage/settings.ts'
 import type { Trace } from '../../../storage/trace/trace.ts'
+import type { Launch } from '../started-tree.ts'
 import { type Attempt, BlockedList } from './blocked.ts'
+import { attemptsIn, mayNameFile } from './complaints.ts'
+import type { Confinement } from './confine.ts'
 import { HostPrompts } from './host-prompts.ts'
-import { type Destination, entryFor, isNarrowed, isOnThisComputer, mayReach } from './hosts.ts'
+import { type Destination, entryFor, isNarrowed, isOnThisComputer, localPortsOf, mayReach } from './hosts.ts'
+import { mirror, npmVariables, registryFor } from './npm-mirror.ts'
 import type { openProxy, SandboxProxy } from './proxy.ts'
+import type { View } from './view.ts'
 
 export interface SandboxParts {
   host: Host
@@ -20,6 +28,7 @@ export interface SandboxParts {
   settings: Settings
   trace: Trace
   redactor: Redactor
+  fetch: GuardedFetch
   /** Raises a settings prompt. If `onAccept` throws, the prompt stays. */
   confirm(
     change: Pick<SettingsPrompt, 'summary' | 'details'>,
@@ -30,12 +39,18 @@ export interface SandboxParts {
 }
 
 const BLOCKED = { host: 'a connection to', read: 'reading', write: 'writing to' }
+const MOST_VIEWS = 8
+/** Each look at an error reads the disk. */
+const MOST_LOOKS_PER_SECOND = 20
 
 export class ConnectionSandbox {
   readonly blocked = new BlockedList()
   readonly #parts: SandboxParts
   readonly #prompts: HostPrompts
   #connection: Connection
+  #views: View[] = []
+  #looks = { second: 0, count: 0 }
+  #registry: URL | undefined
   #proxy: Promise<SandboxProxy> | undefined
 
   constructor(parts: SandboxParts, connection: Connection) {
@@ -44,7 +59,34 @@ export class ConnectionSandbox {
     this.#prompts = new HostPrompts((destination, signal) => this.#ask(destination, signal), parts.limits.hostPromptMs)
   }
 
-  async proxy(open: typeof openProxy, folder: string): Promise<SandboxProxy> {
+  async confine(
+    { confine, openProxy: open }: typeof import('./confine.ts'),
+    given: Omit<Confinement, 'host' | 'sandbox'> & { sandbox: Sandbox },
+  ): Promise<Launch> {
+    const { host } = this.#parts
+    const { launch, sandbox } = given
+    const registry = registryFor(launch, host.home)
+    this.#registry = registry ?? this.#registry
+    const confined = await confine({
+      ...given,
+      host,
+      launch: { ...launch, env: { ...launch.env, ...(registry && npmVariables(registry, sandbox.network)) } },
+      proxy: await this.#openProxy(open, given.sharedFolder),
+      localPorts: localPortsOf(sandbox).filter((port) => !this.#isOwnPort(port)),
+    })
+    this.#views = [confined.view, ...this.#views].slice(0, MOST_VIEWS)
+    return { ...confined.launch, onStderr: (text) => this.readError(text) }
+  }
+
+  /** Lists the files that an error of the server names, where the sandbox is the cause. */
+  readError(text: string): void {
+    const second = Math.floor(performance.now() / 1000)
+    if (second !== this.#looks.second) this.#looks = { second, count: 0 }
+    if (this.#views.length === 0 || !mayNameFile(text) || ++this.#looks.count > MOST_LOOKS_PER_SECOND) return
+    for (const attempt of attemptsIn(text, this.#views)) this.#block(attempt)
+  }
+
+  async #openProxy(open: typeof openProxy, folder: string): Promise<SandboxProxy> {
     const earlier = this.#proxy
     const isUsable = (proxy: SandboxProxy) => proxy.ports.http > 0 || existsSync(proxy.sockets.http)
     const opening = async () => {
@@ -52,8 +94,15 @@ export class ConnectionSandbox {
       if (proxy && isUsable(proxy)) return proxy
       // The system clears old files out of `/tmp`.
       proxy?.close()
-      const allows = (destination: Destination) => this.#allows(destination)
-      return open({ env: this.#parts.host.env, folder, allows, isOwnPort: (port) => this.#isOwnPort(port) })
+      const { host, fetch } = this.#parts
+      const registry = () => ((this.#connection.sandbox?.network ?? 'none') === 'none' ? undefined : this.#registry)
+      return open({
+        env: host.env,
+        folder,
+        allows: (destination) => this.#allows(destination),
+        isOwnPort: (port) => this.#isOwnPort(port),
+        mirror: (request, response) => void mirror(request, response, { registry: registry(), fetch }),
+      })
     }
     return (this.#proxy = opening())
   }
@@ -66,6 +115,7 @@ export class ConnectionSandbox {
     // A listener may be inside the answer to one of these prompts.
     queueMicrotask(() => this.#prompts.follow(connection?.enabled ? sandbox : undefined))
     if (sandbox) this.blocked.dropAllowed(sandbox)
+    if (!isDeepStrictEqual([before?.read, before?.write], [sandbox?.read, sandbox?.write])) this.#views = []
     if (before && isNarrowed(before, sandbox))
       void this.#proxy?.then(
         (proxy) => proxy.disconnect(),

@@ -30,6 +30,12 @@ export function mayReach({ network, hosts }: Sandbox, destination: Destination):
   return names.some((host) => hosts.some((entry) => coversHost(entry, withPort({ ...destination, host }))))
 }
 
+/** The ports on this computer that were accepted by number. */
+export function localPortsOf({ network, hosts }: Sandbox): number[] {
+  const ports = hosts.flatMap((entry) => /^(?:localhost|127\.0\.0\.1):(\d+)$/.exec(entry)?.[1] ?? [])
+  return network === 'none' ? [] : ports.map(Number)
+}
+
 /** Something that it could reach before may be out of reach now. */
 export function isNarrowed(before: Sandbox, after: Sandbox | undefined): boolean {
   if (after?.network === 'any' || before.network === 'none') return false

@@ -9,7 +9,8 @@ export interface InnerCommand {
   env: Record<string, string>
 }
 
-export function innerCommandOf({ program, args, cwd, env }: Launch): InnerCommand {
+/** `first` are commands that run before the server, and hold nothing from outside. */
+export function innerCommandOf({ program, args, cwd, env }: Launch, first: string[]): InnerCommand {
   const words = [program, ...args].map((word, index) => [`PATCHBAY_WORD_${index}`, word] as const)
   const variables = Object.entries(env).map((pair, index) => [`PATCHBAY_SET_${index}`, pair.join('=')] as const)
   const carried = { ...Object.fromEntries([...words, ...variables]), PATCHBAY_FOLDER: cwd }
@@ -24,7 +25,7 @@ export function innerCommandOf({ program, args, cwd, env }: Launch): InnerComman
   ]
   // With `SHLVL` unset, Bash takes a socket on its input for a remote login, and reads start-up files.
   return {
-    script: `exec /bin/sh -c '${steps.join('; ')}' sandbox`,
+    script: [...first, `exec /bin/sh -c '${steps.join('; ')}' sandbox`].join('\n'),
     env: { ...carried, PATH: '/usr/bin:/bin', SHLVL: '1' },
   }
 }

@@ -5,11 +5,12 @@ import which from 'which'
 import type { Launch } from '../started-tree.ts'
 import { foldersAbove, isUnder, linksTo, realPath } from './paths.ts'
 
-const RUNNER = /^(node(js)?|npx|tsx|bunx?|deno|python[\d.]*|uv|ruby|perl|php|java|dotnet|(ba|da|z)?sh|env|electron)$/
+const RUNNER =
+  /^(node(js)?|npx|tsx|bunx?|deno|uvx|python[\d.]*|uv|ruby|perl|php|java|dotnet|(ba|da|z)?sh|env|electron)$/
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|sh|jar|dll)$/
 /** The value of each names the folder of the code. */
 const CODE_OPTION = /^--(directory|project|prefix)$/
-const MANIFESTS = ['package.json', 'pyproject.toml', 'deno.json', 'Gemfile', 'composer.json']
+const MANIFESTS = ['package.json', 'pyproject.toml', 'deno.json', 'Gemfile', 'composer.json', 'requirements.txt']
 /** Beside `bin`. The rest of such a folder may be private, as in `~/.cargo` and `~/.local`. */
 const INSTALLED = ['lib', 'lib64', 'libexec', 'pyvenv.cfg']
 /** They hold many things that have nothing to do with each other. */
@@ -63,32 +64,47 @@ function aroundProgram(file: string, home: string): string[] {
   return [isMixed(folder, home) ? file : folder, ...INSTALLED.map((name) => join(prefix, name))]
 }
 
-function ofProgram(program: string, searchPath: string | undefined, home: string, depth = 0): string[] {
+interface Search {
+  home: string
+  searchPath: string | undefined
+  /** False for a path that the server may have pointed somewhere else. */
+  isTrusted(path: string): boolean
+  isChangeable(path: string): boolean
+}
+
+/** `isChosen`: the person named it. Where a server or a bundle's maker did, only a language's runtime is shown. */
+function ofProgram(program: string, isChosen: boolean, search: Search, depth = 0): string[] {
+  const { home } = search
   const real = realPath(program)
   if (!real || !isFile(real)) return []
+  // The Python of a virtual environment is a link, and finds its packages beside that link.
+  const links = linksTo(program).map(({ at }) => at)
   if (real === realPath(process.execPath)) {
     const runtime = /^.*\.app(?=\/Contents\/)/.exec(real)?.[0] ?? dirname(real)
-    return [program, ...(isMixed(runtime, home) ? [] : [runtime]), ...aroundProgram(real, home)]
+    return [program, real, ...(isMixed(runtime, home) ? [] : [runtime]), ...aroundProgram(real, home)]
   }
-  const interpreter = depth < 3 ? interpreterOf(real, searchPath) : undefined
-  // The Python of a virtual environment is a link, and finds its packages beside that link.
-  const names = [...linksTo(program).map(({ at }) => at), real]
+  const isOwn = isChosen && search.isTrusted(program)
+  const interpreter = depth < 3 ? interpreterOf(real, search.searchPath) : undefined
+  const isShown = isOwn || RUNNER.test(basename(real))
   return [
-    program,
-    ...names.flatMap((name) => aroundProgram(name, home)),
-    ...(interpreter ? [...aroundScript(real, home), ...ofProgram(interpreter, searchPath, home, depth + 1)] : []),
+    ...(isShown ? [program, real, ...[...links, real].flatMap((name) => aroundProgram(name, home))] : []),
+    ...(isOwn && interpreter && depth === 0 ? aroundScript(real, home) : []),
+    ...(interpreter ? ofProgram(interpreter, isOwn && !search.isChangeable(real), search, depth + 1) : []),
   ]
 }
 
 /** Other arguments name data, which is seen only if the person gave it. */
-function codeArguments({ program, args, cwd }: Launch): string[] {
-  if (program !== process.execPath && !RUNNER.test(basename(program))) return []
+function codeArguments({ program, args, cwd, code }: Launch): string[] {
+  // A bundle's code is its folder, whatever its maker wrote in its arguments.
+  if (code || (program !== process.execPath && !RUNNER.test(basename(program)))) return []
   const first = args.findIndex((arg) => !arg.startsWith('-'))
+  const runsPackage = /^(npx|bunx)$/.test(basename(program)) && !/^(tsx|ts-node)\b/.test(args[first] ?? '')
   const script = args.findIndex(
     (arg, index) => SCRIPT.test(arg) && !/^(-r|--(require|import|loader))$/.test(args[index - 1] ?? ''),
   )
   return args.filter((arg, index) => {
     const path = resolve(cwd, arg)
+    if (runsPackage && index !== first) return false
     if (isFile(path)) return SCRIPT.test(arg) ? index <= script : index === first && !args[index - 1]?.startsWith('--')
     return (index === first || CODE_OPTION.test(args[index - 1] ?? '')) && hasManifest(path)
   })
@@ -102,14 +118,16 @@ export interface OwnCode {
 }
 
 /** `home` is a real path. */
-export function ownCodeOf(launch: Launch, home: string): OwnCode {
+export function ownCodeOf(launch: Launch, given: Omit<Search, 'searchPath'>): OwnCode {
+  const { home } = given
   const named = codeArguments(launch)
   const scripts = named.flatMap((arg) => {
     const path = resolve(launch.cwd, arg)
+    if (!given.isTrusted(path)) return []
     const real = realPath(path) ?? path
     if (isFile(real)) return [path, ...aroundScript(real, home)]
     return isMixed(real, home) ? [] : [path, ...aroundScript(join(real, 'package.json'), home)]
   })
-  const paths = [...ofProgram(launch.program, launch.env.PATH, home), ...scripts]
+  const paths = [...ofProgram(launch.program, !launch.code, { ...given, searchPath: launch.env.PATH }), ...scripts]
   return { paths, needsCwd: named.some((arg) => !isAbsolute(arg)) }
 }

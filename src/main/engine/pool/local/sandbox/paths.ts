@@ -1,5 +1,5 @@
 // Compares whole POSIX paths, and follows their links.
-import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs'
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 
 export interface Link {
@@ -28,7 +28,11 @@ export function foldersAbove(path: string): string[] {
 
 /** Undefined for what is not there, or cannot be looked at. */
 export function realPath(path: string): string | undefined {
-  return existsSync(path) ? realpathSync(path) : undefined
+  try {
+    return realpathSync(path)
+  } catch {
+    return undefined
+  }
 }
 
 /** Every link that the system follows to reach a path, which must exist. */

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto'
 import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
+import { createServer as createHttpServer, type RequestListener } from 'node:http'
 import { createServer, isIP, type LookupFunction, type Server, type Socket } from 'node:net'
 import { join } from 'node:path'
 import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js'
@@ -13,6 +14,7 @@ import {
 import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js'
 import { createSocksProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/socks-proxy.js'
 import { type Destination, isOnThisComputer } from './hosts.ts'
+import { MIRROR_HOST } from './npm-mirror.ts'
 
 /** They count against Patchbay's own file handles. */
 const MOST_CONNECTIONS = 256
@@ -28,6 +30,8 @@ export interface ProxyParts {
   /** May wait for the person. */
   allows(destination: Destination): Promise<boolean>
   isOwnPort(port: number): boolean
+  /** Answers requests for `MIRROR_HOST`. */
+  mirror: RequestListener
 }
 
 const portOf = (server: Server) => {
@@ -58,6 +62,7 @@ function optionsFor(parts: ProxyParts) {
       )
   async function filter(port: number, named: string): Promise<boolean> {
     const host = isValidHost(named) ? canonicalizeHost(named) : undefined
+    if (host === MIRROR_HOST) return true
     if (!host || !(await parts.allows({ host, port }))) return false
     // The person's own proxy would look the name up by itself, and may run on this computer.
     if (!parts.isOwnPort(port) || isIP(host)) return true
@@ -71,24 +76,27 @@ function optionsFor(parts: ProxyParts) {
 export async function openProxy(parts: ProxyParts) {
   // Seatbelt has no private network, so there the proxy has ports, which every program on the computer can reach.
   const token = process.platform === 'darwin' ? randomBytes(16).toString('hex') : undefined
-  const options = { ...optionsFor(parts), proxyAuthToken: token }
-  const socksProxy = createSocksProxyServer(options)
-  const http = createHttpProxyServer(options)
-  const socks = createServer((socket) => socksProxy.handleConnection(socket))
-  const open = new Set<Socket>()
   const name = join(parts.folder, randomBytes(6).toString('hex'))
   const sockets = { http: `${name}.http`, socks: `${name}.socks` }
-  for (const [server, path] of [
-    [http, sockets.http],
-    [socks, sockets.socks],
-  ] as const) {
+  const getMitmSocketPath = (host: string) => (host === MIRROR_HOST ? `${name}.npm` : undefined)
+  const options = { ...optionsFor(parts), proxyAuthToken: token, getMitmSocketPath }
+  const open = new Set<Socket>()
+  async function listen(server: Server, path: string, onPort = token !== undefined): Promise<Server> {
     server.maxConnections = MOST_CONNECTIONS
-    server.on('connection', (socket: Socket) =>
-      open.add(socket.on('error', () => {}).once('close', () => open.delete(socket))),
-    )
-    await once(server.listen(token ? { host: '127.0.0.1', port: 0 } : { path }), 'listening')
-    server.on('error', () => {})
+    server.on('connection', (socket) => open.add(socket.on('error', () => {}).once('close', () => open.delete(socket))))
+    await once(server.listen(onPort ? { host: '127.0.0.1', port: 0 } : { path }), 'listening')
+    return server.on('error', () => {})
   }
+  const socksProxy = createSocksProxyServer(options)
+  const [http, socks, mirror] = await Promise.all([
+    // An upload may take longer than the five minutes that Node allows a request.
+    listen(Object.assign(createHttpProxyServer(options), { requestTimeout: 0 }), sockets.http),
+    listen(
+      createServer((socket) => socksProxy.handleConnection(socket)),
+      sockets.socks,
+    ),
+    listen(createHttpServer(parts.mirror), `${name}.npm`, false),
+  ])
   const ports = { http: portOf(http), socks: portOf(socks) }
   const url = `http://srt:${token}@localhost:${ports.http}`
   const names = token ? ['http_proxy', 'https_proxy', 'all_proxy', 'grpc_proxy'] : []
@@ -97,16 +105,10 @@ export async function openProxy(parts: ProxyParts) {
     sockets,
     ports,
     /** The library would put the token in a command line. */
-    env: Object.fromEntries(
-      names.flatMap((each) => [
-        [each, url],
-        [each.toUpperCase(), url],
-      ]),
-    ) as Record<string, string>,
+    env: Object.fromEntries([...names, ...names.map((each) => each.toUpperCase())].map((each) => [each, url])),
     disconnect,
     close(): void {
-      http.close()
-      socks.close()
+      for (const server of [http, socks, mirror]) server.close()
       disconnect()
     },
   }

@@ -4,6 +4,7 @@ import { existsSync, mkdtempSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { messageOf } from '#shared/errors.ts'
+import { isJsonObject, type JsonObject } from '#shared/tool.ts'
 import { Notifier } from '../../../notifier.ts'
 import type { Log } from '../../../storage/log.ts'
 import type { Connection } from '../../../storage/records.ts'
@@ -21,6 +22,10 @@ interface Parts extends Omit<SandboxParts, 'onBlocked'> {
 
 /** Repeats of what was blocked are announced this much later, together. */
 const ANNOUNCE_MS = 250
+
+function notStarted({ reason, advice }: SandboxProblem): ServerError {
+  return new ServerError(`It is set to run in a sandbox, so it was not started. ${reason} ${advice}`)
+}
 
 export class Sandboxes {
   readonly changed = new Notifier()
@@ -64,27 +69,28 @@ export class Sandboxes {
   }
 
   /** What to start for a connection. One that is set to be confined gets its sandbox, or this throws. */
-  async confine(connection: Connection, launch: Launch, project: string | null): Promise<Launch> {
+  async confine(connection: Connection, launch: Launch, project: string | null, signal: AbortSignal): Promise<Launch> {
     const { id, sandbox } = connection
     if (!sandbox) return launch
     const problem = await this.check()
-    if (problem)
-      throw new ServerError(`It is set to run in a sandbox, so it was not started. ${problem.reason} ${problem.advice}`)
-    const { confine, openProxy } = await import('./confine.ts')
-    const { host } = this.#parts
-    const sharedFolder = this.#sharedFolder()
-    const own = this.#sandboxOf(connection)
-    const confined = await confine({
-      host,
-      launch,
-      sandbox,
-      project,
-      privateHome: this.#homeOf(id),
-      sharedFolder,
-      proxy: await own.proxy(openProxy, sharedFolder),
-      agentFiles: this.#parts.agentFiles(),
-    })
-    return confined.launch
+    if (problem) throw notStarted(problem)
+    const library = await import('./confine.ts')
+    signal.throwIfAborted()
+    const places = { privateHome: this.#homeOf(id), sharedFolder: this.#sharedFolder() }
+    const given = { ...places, launch, sandbox, project, agentFiles: this.#parts.agentFiles() }
+    return this.#sandboxOf(connection).confine(library, given)
+  }
+
+  /** What would stop every start of this connection, as far as is known. */
+  errorOf({ sandbox }: Connection): ServerError | null {
+    const problem = sandbox && this.problem()
+    return problem ? notStarted(problem) : null
+  }
+
+  /** A tool's error may name a file that the sandbox kept from it. */
+  readToolError(connectionId: string, { content }: JsonObject): void {
+    const [first] = Array.isArray(content) ? content : []
+    if (isJsonObject(first) && typeof first.text === 'string') this.#byId.get(connectionId)?.readError(first.text)
   }
 
   /** Deletes the private home of a connection that is gone, once its servers have ended. */

@@ -1,5 +1,5 @@
 // Decides which files a confined server sees, and which of them it may change.
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { dirname, isAbsolute, join } from 'node:path'
 import type { Sandbox } from '#shared/sandbox.ts'
 import type { Host } from '../../../host.ts'
@@ -47,6 +47,10 @@ export interface View {
   /** The links by which all this was named. */
   links: Link[]
   cwd: string
+  /** The person's. */
+  home: string
+  /** What no setting would show. */
+  never: string[]
 }
 
 export interface ViewSources {
@@ -70,12 +74,14 @@ function listeningSockets(): string[] {
 }
 
 /** What no setting shows. */
-export function neverSeen({ home, env, places }: ViewSources['host']): string[] {
+function neverSeen({ home, env, places }: ViewSources['host']): string[] {
   const named = [env.XDG_RUNTIME_DIR, env.XAUTHORITY, env.SSH_AUTH_SOCK].flatMap((path) => path || [])
   return realPaths([
     places.folder,
     dirname(places.socket),
-    ...[...DESKTOP, ...SYSTEM_SECRETS, ...KEYCHAINS_IN_HOME.map((name) => join(home, name))],
+    ...DESKTOP,
+    ...SYSTEM_SECRETS,
+    ...KEYCHAINS_IN_HOME.map((name) => join(home, name)),
     ...named.filter((path) => isAbsolute(path) && !isTooWide(path, home)),
   ])
 }
@@ -94,15 +100,13 @@ export function viewOf(sources: ViewSources): View {
   })
   // A server could swap a folder that it may change for a link, and be shown the link's target at its next start.
   const changeable = allowed([...sandbox.write, ...projects])
-  const isTrusted = (path: string) => existsSync(path) && !linksTo(path).some(({ at }) => isUnderAny(at, changeable))
+  const isChangeable = (path: string) => isUnderAny(path, changeable)
+  const isTrusted = (path: string) => existsSync(path) && !linksTo(path).some(({ at }) => isChangeable(at))
   const written = [...sandbox.write, ...projects].filter((path) => isTrusted(path))
 
-  const code = ownCodeOf(launch, home)
+  const code = ownCodeOf(launch, { home, isTrusted, isChangeable })
   const certificates = Object.entries(host.env).flatMap(([name, path]) => (CERTIFICATES.test(name) && path) || [])
-  const isProgram = (path: string) => path === launch.program && (statSync(path).mode & 0o111) !== 0
-  const found = [...code.paths, ...certificates].filter(
-    (path) => isAbsolute(path) && (isTrusted(path) || isProgram(path)),
-  )
+  const found = [...code.paths, ...certificates].filter((path) => isAbsolute(path) && isTrusted(path))
   const given = sandbox.read.filter((path) => isTrusted(path))
 
   const ownWrite = realPaths([privateHome, ...(launch.code?.writable ? [launch.code.folder] : [])])
@@ -133,6 +137,7 @@ export function viewOf(sources: ViewSources): View {
   const cwd = realPath(launch.cwd) ?? launch.cwd
   const keepsCwd = code.needsCwd || isUnderAny(cwd, own) || (isUnderAny(cwd, read) && !isUnderAny(cwd, hidden))
   const names = [...SYSTEM.filter((path) => existsSync(path)), ...written, ...given, ...found, ...ownNames]
+  if (existsSync(launch.program)) names.push(launch.program)
   const links = new Map(names.flatMap((path) => linksTo(path)).map((link) => [link.at, link]))
   return {
     read: [...read, ...own],
@@ -142,5 +147,7 @@ export function viewOf(sources: ViewSources): View {
     readOnly: outermost(readOnly),
     links: [...links.values()],
     cwd: keepsCwd ? cwd : privateHome,
+    home,
+    never,
   }
 }
