@@ -79,6 +79,7 @@ describe.runIf(process.platform === 'linux')('the files of a sandboxed server', 
     const notes = plant(join(home, 'notes/today.txt'))
     change(({ sandbox }) => sandbox.read.push(notes))
     expect(await text('read', { path: notes })).toBe('planted')
+    expect(await text('run', { line: 'cat ~/notes/today.txt' })).toBe('planted')
     expect(await text('read', { path: join(env.HOME, 'kept') })).toBe('written')
     await engine.connections.remove(id)
     await expect.poll(() => existsSync(env.HOME)).toBe(false)

@@ -86,8 +86,7 @@ describe.runIf(process.platform === 'linux')('the processes of a sandboxed serve
     await ok('agent', 'add', 'tester')
     const serving = await serveJson()
     const agent = await attach({ agent: 'tester' })
-    const text = async (name, args) =>
-      (await agent.callTool({ name: `prying__${name}`, arguments: args })).content[0].text
+    const text = async (name, args) => (await agent.call(`prying__${name}`, args)).content[0].text
 
     expect(await text('fetch', { url: (await site()).url })).toBe('hello')
     const { port } = new URL(serving.ready.url)

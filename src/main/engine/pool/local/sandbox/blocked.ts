@@ -1,28 +1,18 @@
 // What one connection's sandbox has kept from its server, for the connection's page and the trace.
-import type { Sandbox } from '#shared/sandbox.ts'
+import type { BlockedAccess, Sandbox } from '#shared/sandbox.ts'
 
-export interface Blocked {
-  kind: 'host' | 'read' | 'write'
-  /** As it would stand in the sandbox's `hosts`, `read` or `write`. */
-  target: string
-  count: number
-  at: number
-  /** False for what no setting opens, such as Patchbay's own port and data. */
-  canAllow: boolean
-}
-
-export type Attempt = Pick<Blocked, 'kind' | 'target' | 'canAllow'> & { isAllowedBy(sandbox: Sandbox): boolean }
+export type Attempt = Pick<BlockedAccess, 'kind' | 'target' | 'canAllow'> & { isAllowedBy(sandbox: Sandbox): boolean }
 
 const MOST_KEPT = 50
 /** Past this many in a minute, a server that tries new names without end adds nothing more. */
 const MOST_NEW_PER_MINUTE = 50
 
 export class BlockedList {
-  readonly #entries = new Map<string, Blocked & Attempt>()
+  readonly #entries = new Map<string, BlockedAccess & Attempt>()
   #minute = { endsAt: 0, count: 0 }
 
   /** Newest first. */
-  list(): Blocked[] {
+  list(): BlockedAccess[] {
     return [...this.#entries.values()]
       .map(({ kind, target, count, at, canAllow }) => ({ kind, target, count, at, canAllow }))
       .toReversed()

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Sandbox } from '#shared/sandbox.ts'
+import { isTooWide } from '../../../connections/sandbox-check.ts'
 import type { Attempt } from './blocked.ts'
-import { isTooWide } from './own-code.ts'
 import { foldersAbove, isUnderAny, realPath } from './paths.ts'
 import type { View } from './view.ts'
 

@@ -1,15 +1,16 @@
 // Wraps a launch in the system's sandbox. This is loaded with the library, when the first sandbox is needed.
 // The library's own manager keeps one set of rules for the whole process, so the parts below it are used instead.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
-import { isAbsolute, join } from 'node:path'
+import { join, relative } from 'node:path'
 import { text } from 'node:stream/consumers'
-import which from 'which'
+import { findProgram } from '../../../../system/programs.ts'
 import type { Host } from '../../../host.ts'
 import { ProcessTree } from '../process-tree.ts'
 import type { Launch } from '../started-tree.ts'
 import { bubblewrapped, forwardsOf, type LinuxPrograms } from './bubblewrap.ts'
 import { innerCommandOf } from './inner-command.ts'
 import { NODE_PRELOAD } from './node-preload.ts'
+import { isUnder, type Link, outermost } from './paths.ts'
 import type { SandboxProxy } from './proxy.ts'
 import { seatbelted } from './seatbelt.ts'
 import { failedTrial, missingPrograms, type SandboxProblem } from './support.ts'
@@ -23,11 +24,7 @@ const LEFT_OUT =
 const TRIAL_MS = 10_000
 
 function linuxPrograms({ env }: Pick<Host, 'env'>): LinuxPrograms {
-  const path = (env.PATH ?? '')
-    .split(':')
-    .filter((folder) => isAbsolute(folder))
-    .join(':')
-  const find = (name: string) => which.sync(name, { path: path || '/usr/bin', nothrow: true }) ?? ''
+  const find = (name: string) => findProgram(name, { PATH: env.PATH || '/usr/bin:/bin' }) ?? ''
   return { bwrap: find('bwrap'), socat: find('socat'), bash: find('bash') }
 }
 
@@ -39,6 +36,12 @@ function preloadFor({ launch, sharedFolder }: Confinement): string | undefined {
   const file = join(sharedFolder, 'node-proxy.cjs')
   if (!existsSync(file)) writeFileSync(file, NODE_PRELOAD)
   return file
+}
+
+/** A folder that was given is also where `~` leads the server to look for it. */
+function linksInHome({ host: { home }, sandbox, privateHome }: Confinement): Link[] {
+  const inHome = outermost([...sandbox.read, ...sandbox.write].filter((path) => path !== home && isUnder(path, home)))
+  return inHome.map((target) => ({ at: join(privateHome, relative(home, target)), target }))
 }
 
 export async function confine(sources: Confinement): Promise<{ launch: Launch; view: View }> {
@@ -57,7 +60,10 @@ export async function confine(sources: Confinement): Promise<{ launch: Launch; v
     NODE_USE_ENV_PROXY: '1',
     ...(preload && { NODE_OPTIONS: `--require ${preload} ${launch.env.NODE_OPTIONS ?? ''}`.trim() }),
   }
-  const inner = innerCommandOf({ ...launch, cwd: view.cwd, env }, programs ? forwardsOf(localPorts, programs) : [])
+  const inner = innerCommandOf(
+    { ...launch, cwd: view.cwd, env },
+    { first: programs ? forwardsOf(localPorts, programs) : [], links: linksInHome(sources) },
+  )
   const [program = '', ...args] = programs
     ? await bubblewrapped(inner.script, view, programs, proxy?.sockets)
     : seatbelted(inner.script, view, proxy?.ports)

@@ -1,7 +1,8 @@
 // Finds the files that a command needs in order to run: its program, its interpreter, its script and their libraries.
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
-import which from 'which'
+import { findProgram } from '../../../../system/programs.ts'
+import { isTooWide } from '../../../connections/sandbox-check.ts'
 import type { Launch } from '../started-tree.ts'
 import { foldersAbove, isUnder, linksTo, realPath } from './paths.ts'
 
@@ -15,12 +16,6 @@ const MANIFESTS = ['package.json', 'pyproject.toml', 'deno.json', 'Gemfile', 'co
 const INSTALLED = ['lib', 'lib64', 'libexec', 'pyvenv.cfg']
 /** They hold many things that have nothing to do with each other. */
 const MIXED_IN_HOME = /^(\.[^/]+|\.local\/(bin|share|state)|bin|Desktop|Documents|Downloads|Library)$/
-const MIXED = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/var', '/mnt', '/media', '/srv', '/Volumes']
-
-/** Nothing is shown or made writable as a whole only because a script lies in it, or a server starts there. */
-export function isTooWide(folder: string, home: string): boolean {
-  return isUnder(home, folder) || MIXED.includes(folder)
-}
 
 function isMixed(folder: string, home: string): boolean {
   return isTooWide(folder, home) || (isUnder(folder, home) && MIXED_IN_HOME.test(folder.slice(home.length + 1)))
@@ -41,7 +36,7 @@ function interpreterOf(file: string, searchPath: string | undefined): string | u
   }
   const [, program, named] = /^#! *(\/\S+)(?: +(?:-\S+ +)*([\w.-]+))?/.exec(start.toString()) ?? []
   if (!program?.endsWith('/env') || !named) return program
-  return which.sync(named, { path: searchPath, nothrow: true }) ?? undefined
+  return findProgram(named, { PATH: searchPath }) ?? undefined
 }
 
 /** A script's package, or else its folder, and every place above it where Node looks for its imports. */

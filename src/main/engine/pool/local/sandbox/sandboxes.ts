@@ -4,13 +4,13 @@ import { existsSync, mkdtempSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { messageOf } from '#shared/errors.ts'
+import type { BlockedAccess } from '#shared/sandbox.ts'
 import { isJsonObject, type JsonObject } from '#shared/tool.ts'
 import { Notifier } from '../../../notifier.ts'
 import type { Log } from '../../../storage/log.ts'
 import type { Connection } from '../../../storage/records.ts'
 import { ServerError } from '../../server-error.ts'
 import type { Launch } from '../started-tree.ts'
-import type { Blocked } from './blocked.ts'
 import { ConnectionSandbox, type SandboxParts } from './connection-sandbox.ts'
 import { failedTrial, problemOfSystem, type SandboxProblem } from './support.ts'
 
@@ -64,7 +64,7 @@ export class Sandboxes {
     }))
   }
 
-  blocked(connectionId: string): Blocked[] {
+  blocked(connectionId: string): BlockedAccess[] {
     return this.#byId.get(connectionId)?.blocked.list() ?? []
   }
 

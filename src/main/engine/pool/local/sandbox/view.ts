@@ -2,9 +2,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, isAbsolute, join } from 'node:path'
 import type { Sandbox } from '#shared/sandbox.ts'
+import { isTooWide } from '../../../connections/sandbox-check.ts'
 import type { Host } from '../../../host.ts'
 import type { Launch } from '../started-tree.ts'
-import { isTooWide, ownCodeOf } from './own-code.ts'
+import { ownCodeOf } from './own-code.ts'
 import { isUnder, isUnderAny, type Link, linksTo, outermost, realPath } from './paths.ts'
 
 const SYSTEM = [
