@@ -44,6 +44,14 @@ function linksInHome({ host: { home }, sandbox, privateHome }: Confinement): Lin
   return inHome.map((target) => ({ at: join(privateHome, relative(home, target)), target }))
 }
 
+/** The library runs `which` from Patchbay's own PATH, which may be a narrow one. It waits for nothing meanwhile. */
+async function withSystemPath<Result>(wrap: () => Promise<Result>): Promise<Result> {
+  const { PATH = '' } = process.env
+  if (findProgram('which', { PATH })) return wrap()
+  process.env.PATH = '/usr/bin:/bin'
+  return wrap().finally(() => (process.env.PATH = PATH))
+}
+
 export async function confine(sources: Confinement): Promise<{ launch: Launch; view: View }> {
   const { host, launch, privateHome, proxy, localPorts = [] } = sources
   const programs = process.platform === 'linux' ? linuxPrograms(host) : undefined
@@ -64,9 +72,11 @@ export async function confine(sources: Confinement): Promise<{ launch: Launch; v
     { ...launch, cwd: view.cwd, env },
     { first: programs ? forwardsOf(localPorts, programs) : [], links: linksInHome(sources) },
   )
-  const [program = '', ...args] = programs
-    ? await bubblewrapped(inner.script, view, programs, proxy?.sockets)
-    : seatbelted(inner.script, view, proxy?.ports)
+  const [program = '', ...args] = await withSystemPath(async () =>
+    programs
+      ? bubblewrapped(inner.script, view, programs, proxy?.sockets)
+      : seatbelted(inner.script, view, proxy?.ports),
+  )
   return { view, launch: { ...launch, wrapper: { program, args, env: inner.env, isBubblewrap: Boolean(programs) } } }
 }
 

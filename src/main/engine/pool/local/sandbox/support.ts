@@ -19,7 +19,7 @@ export function problemOfSystem(platform = process.platform): SandboxProblem | n
 export function missingPrograms(names: string[]): SandboxProblem {
   const packages = names.map((name) => (name === 'bwrap' ? 'bubblewrap' : name))
   return {
-    reason: `The sandbox needs ${packages.join(' and ')}, which Patchbay did not find.`,
+    reason: `The sandbox needs ${new Intl.ListFormat('en-GB').format(packages)}, which Patchbay did not find.`,
     advice: `On Debian and Ubuntu, run "sudo apt install ${packages.join(' ')}". Other systems use the same names.`,
   }
 }

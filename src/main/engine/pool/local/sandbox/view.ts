@@ -26,7 +26,7 @@ const DESKTOP = [
   '/System/Volumes/Data',
 ]
 const KEYCHAINS_IN_HOME = ['.local/share/keyrings', '.local/share/kwalletd', 'Library/Keychains', '.Xauthority']
-const CERTIFICATES = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/
+const CERTIFICATES = /^((NODE_EXTRA|PATCHBAY)_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/
 /** An agent, an editor, Git or a shell runs what these say, outside the sandbox. */
 const RUN_BY_OTHERS = [
   '.mcp.json .claude .cursor .vscode .codex .gemini .zed .roo .kiro .windsurf .idea opencode.json opencode.jsonc',
@@ -111,9 +111,12 @@ export function viewOf(sources: ViewSources): View {
   const given = sandbox.read.filter((path) => isTrusted(path))
 
   const ownWrite = realPaths([privateHome, ...(launch.code?.writable ? [launch.code.folder] : [])])
-  const ownNames = [privateHome, ...handed, ...(launch.code ? [launch.code.folder] : [])].filter((path) =>
-    existsSync(path),
-  )
+  const ownNames = [
+    privateHome,
+    host.places.authorityBundle,
+    ...handed,
+    ...(launch.code ? [launch.code.folder] : []),
+  ].filter((path) => existsSync(path))
   const own = realPaths(ownNames)
   const write = outermost(allowed(written))
   const chosen = [...allowed(given), ...write]
