@@ -3,14 +3,13 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { findProgram } from '../../../../system/programs.ts'
 import type { Host } from '../../../host.ts'
 import { ProcessTree } from '../process-tree.ts'
 import type { Launch } from '../started-tree.ts'
 import { bubblewrapped, forwardsOf, type LinuxPrograms } from './bubblewrap.ts'
 import { innerCommandOf } from './inner-command.ts'
 import { NODE_PRELOAD } from './node-preload.ts'
-import { isUnder, type Link, outermost } from './paths.ts'
+import { isUnder, type Link, outermost, programOn } from './paths.ts'
 import type { SandboxProxy } from './proxy.ts'
 import { seatbelted } from './seatbelt.ts'
 import { failedTrial, missingPrograms, type SandboxProblem } from './support.ts'
@@ -24,7 +23,7 @@ const LEFT_OUT =
 const TRIAL_MS = 10_000
 
 function linuxPrograms({ env }: Pick<Host, 'env'>): LinuxPrograms {
-  const find = (name: string) => findProgram(name, { PATH: env.PATH || '/usr/bin:/bin' }) ?? ''
+  const find = (name: string) => programOn(env.PATH ?? '', name) ?? ''
   return { bwrap: find('bwrap'), socat: find('socat'), bash: find('bash') }
 }
 
@@ -47,7 +46,7 @@ function linksInHome({ host: { home }, sandbox, privateHome }: Confinement): Lin
 /** The library runs `which` from Patchbay's own PATH, which may be a narrow one. It waits for nothing meanwhile. */
 async function withSystemPath<Result>(wrap: () => Promise<Result>): Promise<Result> {
   const { PATH = '' } = process.env
-  if (findProgram('which', { PATH })) return wrap()
+  if (programOn(PATH, 'which')) return wrap()
   process.env.PATH = '/usr/bin:/bin'
   return wrap().finally(() => (process.env.PATH = PATH))
 }

@@ -1,10 +1,9 @@
 // Finds the files that a command needs in order to run: its program, its interpreter, its script and their libraries.
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
-import { findProgram } from '../../../../system/programs.ts'
 import { isTooWide } from '../../../connections/sandbox-check.ts'
 import type { Launch } from '../started-tree.ts'
-import { foldersAbove, isUnder, linksTo, realPath } from './paths.ts'
+import { foldersAbove, isUnder, linksTo, programOn, realPath } from './paths.ts'
 
 const RUNNER =
   /^(node(js)?|npx|tsx|bunx?|deno|uvx|python[\d.]*|uv|ruby|perl|php|java|dotnet|(ba|da|z)?sh|env|electron)$/
@@ -36,7 +35,7 @@ function interpreterOf(file: string, searchPath: string | undefined): string | u
   }
   const [, program, named] = /^#! *(\/\S+)(?: +(?:-\S+ +)*([\w.-]+))?/.exec(start.toString()) ?? []
   if (!program?.endsWith('/env') || !named) return program
-  return findProgram(named, { PATH: searchPath }) ?? undefined
+  return programOn(searchPath ?? '', named)
 }
 
 /** A script's package, or else its folder, and every place above it where Node looks for its imports. */

@@ -1,6 +1,7 @@
 // Compares whole POSIX paths, and follows their links.
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
+import which from 'which'
 
 export interface Link {
   at: string
@@ -33,6 +34,11 @@ export function realPath(path: string): string | undefined {
   } catch {
     return undefined
   }
+}
+
+export function programOn(searchPath: string, name: string): string | undefined {
+  const folders = searchPath.split(':').filter((folder) => isAbsolute(folder))
+  return which.sync(name, { path: folders.join(':') || '/usr/bin:/bin', nothrow: true }) ?? undefined
 }
 
 /** Every link that the system follows to reach a path, which must exist. */
