@@ -47,11 +47,13 @@ export class DiskWalk {
   readonly #entries = new Map<string, Entry>()
   readonly #listings = new Map<string, Map<string, string[]>>()
   readonly #named: readonly string[]
+  readonly #respells: boolean
   #left = BUDGET
 
   /** On Windows a walk fails before it touches a device, or a network share on which none of `named` lies. */
-  constructor(named: readonly string[] = []) {
+  constructor(named: readonly string[] = [], { respells = IS_WINDOWS } = {}) {
     this.#named = named
+    this.#respells = respells
   }
 
   /** From then on every walk fails. */
@@ -129,7 +131,7 @@ export class DiskWalk {
 
   #onRealDrive(path: string): string {
     this.#spend(COST_OF_LOOK)
-    return withRealDrive(path)
+    return this.#respells ? withRealDrive(path) : path
   }
 
   #entry(root: string, names: string[]): Entry {
@@ -141,7 +143,7 @@ export class DiskWalk {
     const stats = lstatSync(path, { throwIfNoEntry: false })
     if (!stats) entry = 'missing'
     else if (stats.isSymbolicLink()) entry = { target: readlinkSync(path) }
-    else entry = { name: IS_WINDOWS ? nameOnDisk(path) : basename(path) }
+    else entry = { name: this.#respells ? nameOnDisk(path) : basename(path) }
     this.#entries.set(path, entry)
     return entry
   }
@@ -172,7 +174,11 @@ export class DiskWalk {
  * is, or leads through a link to, a device or a network share on which none of the person's `named` paths lies.
  */
 export function mayLookAt(path: string, named: readonly string[] = []): boolean {
-  if (!IS_WINDOWS) return true
-  const disk = new DiskWalk(named)
-  return disk.staysOnDisk(path) && disk.staysOnDisk(plainPath(path))
+  return !IS_WINDOWS || lookCheck(named)(path)
+}
+
+/** `mayLookAt` for many paths at one moment. It asks the disk once about the folders that they share. */
+export function lookCheck(named: readonly string[]): (path: string) => boolean {
+  const disk = new DiskWalk(named, { respells: false })
+  return (path) => !IS_WINDOWS || (disk.staysOnDisk(path) && disk.staysOnDisk(plainPath(path)))
 }

@@ -1,12 +1,12 @@
 // Polls a few files for changes. Unlike the system's file events, polling also works for missing files and for links.
 import { statSync } from 'node:fs'
-import { mayLookAt } from '../../../system/disk-walk.ts'
+import { lookCheck } from '../../../system/disk-walk.ts'
 
 const POLL_MS = 500
 
 function stampOf(path: string): string {
   try {
-    const stats = mayLookAt(path, [path]) && statSync(path, { throwIfNoEntry: false })
+    const stats = statSync(path, { throwIfNoEntry: false })
     return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : 'missing'
   } catch {
     return 'unreadable'
@@ -18,7 +18,7 @@ function stampOf(path: string): string {
  * reading some time after the call. Returns the function that stops it.
  */
 export function watchFiles(paths: readonly string[], onChange: () => void): () => void {
-  const stamps = () => paths.map(stampOf).join(' ')
+  const stamps = () => paths.filter(lookCheck(paths)).map(stampOf).join(' ')
   let seen = stamps()
   const timer = setInterval(() => {
     const before = seen
