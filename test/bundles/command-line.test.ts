@@ -18,7 +18,7 @@ test.skipIf(process.platform === 'win32')(
     const denied = add(file, ...settings, '--no-sandbox')
     expect(JSON.stringify(await serving.answer('deny'))).toContain('without a sandbox')
     expect((await denied).status).toBe(1)
-    expect(readdirSync(join(cli.dataFolder, 'bundles'))).toEqual([])
+    expect(readdirSync(cli.dataFolder)).not.toContain('bundles')
 
     const adding = add(file, ...settings, '--host', 'localhost:8080')
     const prompt = await serving.next()

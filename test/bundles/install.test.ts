@@ -3,6 +3,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '../support/agents.ts'
@@ -63,7 +64,7 @@ test.skipIf(sandbox === null)('its sandbox has the folders of its settings, and 
   )
 
   await engine.actions['connections.remove']({ id })
-  expect(foldersOf(engine)).toEqual([])
+  expect(readdirSync(engine.folder)).not.toContain('bundles')
   expect(engine.vault.keys('connection/')).toEqual([])
 })
 
@@ -207,6 +208,22 @@ test('a restored connection asks for its file, and a data folder may move or hol
   expect(other.bundles.settingsOf(id).filesMissing).toBe(false)
 })
 
+test('a Node bundle runs as under plain Node, whatever package lies above the data folder', async () => {
+  const home = scratchFolder()
+  writeFileSync(join(home, 'package.json'), '{ "type": "module" }')
+  const engine = await startEngine({ home, folder: join(home, 'data') })
+  const commander = JSON.stringify(createRequire(import.meta.url).resolve('commander'))
+  const files = { 'server/index.js': `require(${commander}).program.parse()${serverSource()}` }
+  const { ticket } = await open(engine, { files })
+  const { id } = await engine.actions['bundles.install']({
+    ticket,
+    name: 'a',
+    sandbox: null,
+    values: { api_key: [KEY] },
+  })
+  expect(await engine.pool.test(id)).toMatchObject({ status: 'ready' })
+})
+
 test('a program that is missing is named before the install', async () => {
   const engine = await startEngine()
   const absent = await open(engine, { manifest: starting({ command: 'no-such-runner' }) })
@@ -247,6 +264,6 @@ test('a bundle from the registry is taken only with the hash that the registry l
   await expect.poll(() => engine.bundles.progress('a')).toEqual({ step: 'downloading', done: 1, total: null })
   await engine.actions['bundles.close']({ ticket: 'a' })
   expect(await slow).toBe('cancelled')
-  expect(foldersOf(engine)).toEqual([])
+  expect(readdirSync(engine.folder)).not.toContain('bundles')
   expect(await take()).toMatchObject({ sha256: fileSha256, about: { title: 'Field Notes' } })
 })

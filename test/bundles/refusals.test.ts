@@ -68,7 +68,7 @@ test('each fault is named with the file, and nothing stays on disk', async () =>
     const message = await open(bytes).then(JSON.stringify, (error) => error.message)
     expect.soft(message).toMatch(cause)
     expect.soft(message).toMatch(/^odd\.mcpb /)
-    expect(readdirSync(folder)).toEqual([])
+    expect(existsSync(folder)).toBe(false)
   }
   await expect(engine.bundles.open('a', { path: engine.home })).rejects.toThrow(/is a folder, not a bundle/)
   await expect(engine.bundles.open('b', { path: join(engine.home, 'none') })).rejects.toThrow(/none does not exist/)

@@ -77,6 +77,14 @@ function consentTo(engine: Engine, opened: OpenedBundle, plan: BundlePlan): Cons
   }
 }
 
+function withFlagAdvice(error: unknown): never {
+  if (!(error instanceof Failure)) throw error
+  const advised = (advice: string) => new Failure(error.code, `${error.message} ${advice}`)
+  if (error.fields.sandbox) throw advised('To let it reach all that you can instead, add --no-sandbox.')
+  const isSetting = Object.keys(error.fields).some((field) => field.startsWith('values.'))
+  throw isSetting ? advised('A setting is given as --set KEY=VALUE.') : error
+}
+
 async function planAdd(
   engine: Engine,
   ticket: string,
@@ -91,10 +99,7 @@ async function planAdd(
   const target = before ? { id: before.id } : { name }
   const plan = await bundles
     .plan({ ticket, ...target, values: valuesOf(set), sandbox, sharing, cwd })
-    .catch((error: unknown) => {
-      if (!(error instanceof Failure) || error.fields.sandbox === undefined) throw error
-      throw new Failure(error.code, `${error.message} To let it reach all that you can instead, add --no-sandbox.`)
-    })
+    .catch(withFlagAdvice)
   const consent = consentTo(engine, opened, plan)
   return {
     consent,

@@ -132,7 +132,7 @@ export class Bundles {
     if (old && old.about.name !== next.about.name)
       throw new Failure(
         'conflict',
-        `${before.name} is ${old.about.title}, and this is another bundle: ${next.about.title}.`,
+        `${before.name} was made from ${old.about.title}. This is another bundle, ${next.about.title}, so it needs a name of its own.`,
       )
     const { sandbox: wanted = before ? (before.sandbox ?? null) : NEW_SANDBOX } = choices
     const { fields, secrets: settings } = fill(

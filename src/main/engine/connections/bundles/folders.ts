@@ -1,6 +1,6 @@
 // The folders that bundles are unpacked in. Each is deleted once no connection and no install under way needs it.
 import { randomBytes } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmdirSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Places } from '../../../places.ts'
@@ -75,6 +75,10 @@ export class BundleFolders {
     if (settings.current.connections.some(({ bundle }) => bundle?.folder === name)) return
     // Windows keeps the files of a server that is still stopping.
     const deleting = rm(join(host.places.bundles, basename(name)), { recursive: true, force: true, maxRetries: 8 })
+      .then(() => {
+        const { bundles } = host.places
+        if (this.#holds.size === 0 && existsSync(bundles) && readdirSync(bundles).length === 0) rmdirSync(bundles)
+      })
       .catch((error: unknown) => log.error('The files of a bundle could not be deleted.', error))
       .finally(() => this.#deleting.delete(deleting))
     this.#deleting.add(deleting)

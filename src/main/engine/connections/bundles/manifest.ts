@@ -2,6 +2,7 @@
 // The format's own schemas refuse a whole bundle for an extra field or an odd e-mail address.
 import { z } from 'zod'
 import { BundleAbout, BundleSetting } from '#shared/bundle.ts'
+import { messageOf } from '#shared/errors.ts'
 import type { BundleStart } from '../../storage/records.ts'
 import { quoted, Refused } from './refused.ts'
 
@@ -77,7 +78,8 @@ function jsonIn(bytes: Buffer): unknown {
     // The decoder drops a byte order mark.
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes))
   } catch (error) {
-    throw new Refused('is damaged: its manifest.json is not valid JSON.', { cause: error })
+    const where = / \(line \d+ column \d+\)$/.exec(messageOf(error))?.[0] ?? ''
+    throw new Refused(`is damaged: its manifest.json is not valid JSON${where}.`, { cause: error })
   }
 }
 

@@ -1,7 +1,8 @@
 // Checks that an unpacked bundle holds what it would start, and that this is a program for this system.
-import { existsSync, statSync } from 'node:fs'
-import { chmod, open } from 'node:fs/promises'
+import { existsSync, lstatSync, statSync } from 'node:fs'
+import { chmod, open, writeFile } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import type { BundleStart } from '../../storage/records.ts'
 import { pathInside } from './archive.ts'
 import { forAnotherSystem, type Manifest, startOf } from './manifest.ts'
@@ -47,6 +48,11 @@ export async function checkedStart(manifest: Manifest, folder: string): Promise<
   const start = startOf(manifest)
   const { command, args } = start
   const { type, entry_point: entry } = manifest.server
+  if (isAbsolute(command) && !mayLookAt(command))
+    throw new Refused(`would start a program that is not on this computer: ${quoted(command)}.`)
+  // Node would otherwise read its scripts by the package.json of a folder above, such as the home folder.
+  const nodePackage = join(folder, 'package.json')
+  if (type === 'node' && !lstatSync(nodePackage, { throwIfNoEntry: false })) await writeFile(nodePackage, '{}\n')
   const hasEntry = fileIn(folder, entry) !== undefined
   const isRelative = /[\\/]/.test(command) && !isAbsolute(command) && !command.startsWith('${')
   if (!OWN_FOLDER.test(command) && !isRelative && !(type === 'binary' && command === entry)) {

@@ -3,6 +3,7 @@ import { mkdir, rm } from 'node:fs/promises'
 import { basename, dirname } from 'node:path'
 import type { OpenedBundle } from '#shared/bundle.ts'
 import { Failure, messageOf } from '#shared/errors.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import type { Bundle } from '../../storage/records.ts'
 import { Archive } from './archive.ts'
 import { withVariables } from './command.ts'
@@ -10,6 +11,7 @@ import { readManifest, settingsOf } from './manifest.ts'
 import { checkedStart } from './program.ts'
 import { receive, type Source, type Work } from './receive.ts'
 import { Refused } from './refused.ts'
+import { isPath } from './settings.ts'
 import { takeSignature } from './signature.ts'
 
 const LONGEST_MANIFEST = 4 * 1024 * 1024
@@ -33,7 +35,9 @@ async function read(source: Source, root: string, copy: string, work: Work): Pro
   const link = [homepage, repository?.url].find((url) => url?.startsWith('https://')) ?? null
   const about = { name, title, version, description, author, link, runtime: manifest.server.type, signature }
   const fields = settingsOf(manifest).map((setting) => {
-    const values = setting.default.map((text) => withVariables(text, { root, home: work.host.home }))
+    const values = setting.default
+      .map((text) => withVariables(text, { root, home: work.host.home }))
+      .filter((text) => !isPath(setting) || mayLookAt(text, [work.host.home]))
     return { ...setting, default: values, values, inVault: false }
   })
   return {
