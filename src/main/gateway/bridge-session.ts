@@ -39,9 +39,12 @@ export class BridgeSession {
   readonly #calls: OpenCalls
   readonly #listens = new Map<RequestId, Subscriptions>()
   readonly #transport: Transport
+  readonly #hasBridge: boolean
   #serving: { server: Server; era: Era } | undefined
 
-  constructor(socket: Socket, attachment: Attachment) {
+  /** Without a bridge, the agent itself reads the socket, and gets nothing but MCP. */
+  constructor(socket: Socket, attachment: Attachment, { hasBridge = true } = {}) {
+    this.#hasBridge = hasBridge
     this.#socket = socket
     this.#attachment = attachment
     this.#calls = new OpenCalls(attachment)
@@ -55,6 +58,7 @@ export class BridgeSession {
   start(): void {
     const [socket, attachment] = [this.#socket, this.#attachment]
     const { run, engine } = attachment
+    const notify = (notice: BridgeNotice) => this.#hasBridge && tell(socket, notice)
     serveStdio(
       ({ era }) => {
         this.#serving = { server: createServer(attachment, era), era }
@@ -65,12 +69,12 @@ export class BridgeSession {
     attachment.events.on((event) => this.#serving && announce(this.#serving.server, event))
     // A run that the person ended stays attached, so that what it still tries is refused and shows in the trace.
     run.signal.addEventListener('abort', () => {
-      if (run.endedByPerson) tell(socket, { kind: 'ended' })
+      if (run.endedByPerson) notify({ kind: 'ended' })
       else if (engine.agents.get(run.agent)) socket.destroy()
       // The calls of a removed agent first get their answers, which say whether they ran.
       else setImmediate(() => socket.destroySoon())
     })
-    tell(socket, { kind: 'attached' })
+    notify({ kind: 'attached' })
     socket.on('close', () => this.#close())
     // The handshake carries the server's instructions, and an agent reads them only once.
     void (waitsForHandshake(run.agent) ? attachment.pinned() : Promise.resolve()).then(

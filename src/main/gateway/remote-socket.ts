@@ -14,16 +14,6 @@ import { BridgeSession } from './bridge-session.ts'
 const LONGEST_LINE = 64 * 1024
 const TOKEN_MS = 10_000
 
-const NOTICES = new Set<unknown>([lineOf({ kind: 'attached' }), lineOf({ kind: 'ended' })])
-
-/** A session also writes notices for a bridge. Here the agent itself reads the socket, and must get only MCP. */
-function withoutNotices(socket: Socket): Socket {
-  const write = socket.write.bind(socket)
-  return Object.assign(socket, {
-    write: (...given: Parameters<typeof write>) => NOTICES.has(given[0]) || write(...given),
-  })
-}
-
 function attach(served: Served, socket: Socket, token: string): void {
   const { agents, runs, limits } = served.engine
   const agent = agents.byToken(token)
@@ -35,7 +25,7 @@ function attach(served: Served, socket: Socket, token: string): void {
     throw new Refusal('rate_limited', `This agent is attached ${open} times already. Close one, then try again.`)
   }
   const run = runs.start({ agent: agent.id, folder: null, via: 'bridge', token })
-  new BridgeSession(withoutNotices(socket), new Attachment(served, run)).start()
+  new BridgeSession(socket, new Attachment(served, run), { hasBridge: false }).start()
 }
 
 async function welcome(served: Served, socket: Socket): Promise<void> {

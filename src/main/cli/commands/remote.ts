@@ -15,7 +15,9 @@ export function printWays(answer: { id: string; token?: string; ways: RemoteWay[
   const ways = withToken(answer.ways, token ?? TOKEN_PLACE)
   if (json) return printJson({ ...answer, ways })
   say(
-    token ? `The token of ${id} is shown only now. Keep it out of shared files.` : `Put its token for ${TOKEN_PLACE}.`,
+    token
+      ? `The token of ${id} is shown only now. Keep it out of shared files.`
+      : `Put its token in place of ${TOKEN_PLACE}.`,
   )
   for (const [index, { title, about, steps }] of ways.entries()) {
     const heading = `${ways.length > 1 ? `Way ${index + 1} of ${ways.length}: ` : ''}${title}`

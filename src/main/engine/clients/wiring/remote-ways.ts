@@ -27,7 +27,8 @@ function config(where: string, text: string): RemoteWay['steps'][number] {
 
 /** The token is the socket's first line. It is in no command line, and there is no `$`, which some agents fill in. */
 function relayConfig(socket: string): string {
-  const relay = `cd && exec socat 'SYSTEM:printenv PATCHBAY_TOKEN; exec cat!!STDOUT' UNIX-CONNECT:${socket}`
+  const fromHome = posix.isAbsolute(socket) ? '' : 'cd && '
+  const relay = `${fromHome}exec socat 'SYSTEM:printenv PATCHBAY_TOKEN; exec cat!!STDOUT' UNIX-CONNECT:${socket}`
   return configWith({ command: 'sh', args: ['-c', relay], env: { PATCHBAY_TOKEN: TOKEN_PLACE } })
 }
 
