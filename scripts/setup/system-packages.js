@@ -53,8 +53,15 @@ const PACKAGES = {
   },
 }
 
-/** Debian starts sshd as it installs it, and at every boot, unless this file is there. The tests run one of their own. */
-const SSH_SERVICE_OFF = '/etc/ssh/sshd_not_to_be_run'
+/** Debian starts these servers as it installs them, and at every boot, unless the file is there. Tests run their own. */
+const OFF_SWITCHES = [
+  { name: 'openssh-server', file: '/etc/ssh/sshd_not_to_be_run', line: '' },
+  {
+    name: 'postgresql',
+    file: '/etc/postgresql-common/createcluster.d/patchbay.conf',
+    line: 'create_main_cluster = false',
+  },
+]
 
 export const RUNTIME_PACKAGES = Object.keys(PACKAGES.run)
 
@@ -63,18 +70,20 @@ export function installSystemPackages(purposes) {
   const wanted = purposes.flatMap((purpose) => Object.entries(PACKAGES[purpose]))
   const missing = wanted.filter(([, isThere]) => !isThere()).map(([name]) => name)
   if (missing.length === 0) return
-  const bringsSshServer = missing.includes('openssh-server')
+  const offSwitches = OFF_SWITCHES.filter(({ name }) => missing.includes(name))
   if (!IS_ROOT_USER || !isOnPath('apt-get')) {
     console.error('Some system packages are missing. On Debian and Ubuntu this installs them:')
-    if (bringsSshServer) console.error(`  sudo install -D -m 644 /dev/null ${SSH_SERVICE_OFF}`)
+    for (const { file, line } of offSwitches) {
+      console.error(`  sudo mkdir -p ${dirname(file)} && echo '${line}' | sudo tee ${file}`)
+    }
     console.error(`  sudo apt-get satisfy '${missing.join(', ')}'`)
     return
   }
   console.error(`Installing system packages: ${missing.join(', ')}`)
-  if (bringsSshServer) {
-    console.error(`The SSH service stays off until you delete ${SSH_SERVICE_OFF}.`)
-    mkdirSync(dirname(SSH_SERVICE_OFF), { recursive: true })
-    writeFileSync(SSH_SERVICE_OFF, '')
+  for (const { name, file, line } of offSwitches) {
+    console.error(`${file} keeps ${name} from running as a service.`)
+    mkdirSync(dirname(file), { recursive: true })
+    writeFileSync(file, `${line}\n`)
   }
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }
   run('apt-get', ['update', '-qq'], { env })
