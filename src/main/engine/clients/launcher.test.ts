@@ -47,7 +47,13 @@ describe.skipIf(process.platform === 'win32')('the shell script', () => {
     renameSync(then, now)
     // The real runtime cannot leave its folder, so it is told that it is in the new mount.
     const mount = put(folder, 'mount.cjs', `process.execPath = ${JSON.stringify(join(now, 'patchbay'))}`)
-    const image = program(folder, 'Patchbay.AppImage', `#!/bin/sh\nexec '${process.execPath}' -r '${mount}' "$@"\n`)
+    // An image does this where user namespaces are restricted.
+    const addFlag = 'case " $* " in *" --no-sandbox "*) ;; *) set -- --no-sandbox "$@" ;; esac'
+    const image = program(
+      folder,
+      'Patchbay.AppImage',
+      `#!/bin/sh\n${addFlag}\nexec '${process.execPath}' -r '${mount}' "$@"\n`,
+    )
     const { stdout } = launch(
       { runtime: join(then, 'patchbay'), cli, env: { APPIMAGE: image, APPDIR: then } },
       'mcp',

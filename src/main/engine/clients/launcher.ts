@@ -27,11 +27,13 @@ function commandOf({ runtime, cli, env }: Install): [string, ...string[]] {
   // An AppImage is mounted somewhere new each time, so the command line is found from inside it.
   const inside = JSON.stringify(posix.relative(posix.dirname(runtime), cli))
   const start = [
-    `process.argv.splice(1, 0, require("path").join(process.execPath, "..", ${inside}))`,
+    `process.argv.splice(1, 1, require("path").join(process.execPath, "..", ${inside}))`,
     'process.execArgv = []',
     'import(require("url").pathToFileURL(process.argv[1]))',
   ]
-  return [env.APPIMAGE, '-e', start.join('; '), '--']
+  // Where user namespaces are restricted, as on Ubuntu, the image puts this flag first unless it is there already, and
+  // Node refuses it in that place. Here it does nothing, and the command line's path replaces it.
+  return [env.APPIMAGE, '-e', start.join('; '), '--', '--no-sandbox']
 }
 
 function shellScript(install: Install): string[] {
