@@ -71,6 +71,15 @@ test('with the window closed the gateway serves on, and a prompt brings a window
   await expect.poll(() => rendererCount(app)).toBe(0)
 })
 
+test('the prompt window lets an update close every window, which macOS waits for', async ({ app }) => {
+  const { write } = await setScene(app)
+  write().catch(() => {})
+  await app.promptWindow()
+  // On Linux this does the closing and no more.
+  await app.electron.evaluate(({ autoUpdater }) => autoUpdater.quitAndInstall())
+  await expect.poll(() => app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length)).toBe(0)
+})
+
 test('a prompt takes no keystroke until the person turns to it', async ({ desktop, unstarted: app }) => {
   await desktop.startWindowManager()
   await app.launch()

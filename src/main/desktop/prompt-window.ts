@@ -1,5 +1,5 @@
 // The small window that asks the person. It comes up above other apps, and takes the keyboard only when asked to.
-import { app, BrowserWindow, screen, shell } from 'electron'
+import { app, autoUpdater, BrowserWindow, screen, shell } from 'electron'
 import { bringForward, createAppWindow, showingHere, whenReadyToShow } from './app-window.ts'
 import { send } from './ipc.ts'
 import { KeyGuard } from './key-guard.ts'
@@ -35,10 +35,13 @@ export class PromptWindow {
 
   constructor() {
     // It refuses to close, which would hold up quitting.
-    app.on('before-quit', () => {
+    const destroy = () => {
       this.putAway()
       this.#window?.destroy()
-    })
+    }
+    app.on('before-quit', destroy)
+    // An update on macOS closes the windows first, and quits only when all are gone.
+    autoUpdater.on('before-quit-for-update', destroy)
   }
 
   /** For a new prompt. Whatever the person is typing into keeps the keyboard. */
