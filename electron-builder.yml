@@ -38,6 +38,8 @@ mac:
   hardenedRuntime: true
   entitlements: resources/mac/entitlements.plist
   entitlementsInherit: resources/mac/entitlements.plist
+  extendInfo:
+    NSAppleEventsUsageDescription: A local server that you run in Patchbay wants to control this app.
 
 win:
   target: nsis
@@ -46,3 +48,7 @@ linux:
   target: AppImage
   executableName: patchbay
   category: Development
+
+# By default its menu entry turns Chromium's sandbox off on every system.
+appImage:
+  executableArgs: []
