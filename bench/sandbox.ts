@@ -90,7 +90,7 @@ try {
   await agent.close()
 
   const row = (name: string, [plain, confined]: number[], difference: string) =>
-    console.log(`| ${name} | ${plain.toPrecision(3)} | ${confined.toPrecision(3)} | ${difference} |`)
+    console.log(`| ${name} | ${Number(plain.toPrecision(3))} | ${Number(confined.toPrecision(3))} | ${difference} |`)
   console.log(`${MACHINE}. Medians of ${ROUNDS} interleaved rounds, in ms.\n`)
   console.log('| | Not confined | Confined | Difference |\n|---|--:|--:|--:|')
   row(`A call for 100 bytes, by the bridge (${CALLS} a round)`, calls.times, `${calls.ratios[0].toFixed(2)}×`)

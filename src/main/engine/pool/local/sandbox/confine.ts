@@ -29,12 +29,14 @@ function linuxPrograms({ env }: Pick<Host, 'env'>): LinuxPrograms {
 
 export type Confinement = Omit<ViewSources, 'handed'> & { proxy?: SandboxProxy; localPorts?: number[] }
 
-/** Patchbay's own runtime needs none, and once packaged it takes no `NODE_OPTIONS`. */
-function preloadFor({ launch, sharedFolder }: Confinement): string | undefined {
-  if (launch.program === process.execPath) return undefined
-  const file = join(sharedFolder, 'node-proxy.cjs')
+function withPreload(launch: Launch, file: string): Launch {
   if (!existsSync(file)) writeFileSync(file, NODE_PRELOAD)
-  return file
+  // Once packaged, Patchbay's own runtime takes no `NODE_OPTIONS`.
+  if (launch.program === process.execPath) return { ...launch, args: [`--require=${file}`, ...launch.args] }
+  return {
+    ...launch,
+    env: { ...launch.env, NODE_OPTIONS: `--require ${file} ${launch.env.NODE_OPTIONS ?? ''}`.trim() },
+  }
 }
 
 /** A folder that was given is also where `~` leads the server to look for it. */
@@ -57,18 +59,18 @@ export async function confine(sources: Confinement): Promise<{ launch: Launch; v
   const forLinux = programs ? [programs.socat, programs.bash, ...Object.values(proxy?.sockets ?? {})] : []
   const temporary = programs ? '/tmp' : join(privateHome, 'tmp')
   mkdirSync(programs ? privateHome : temporary, { recursive: true, mode: 0o700 })
-  const preload = preloadFor(sources)
-  const view = viewOf({ ...sources, handed: [...forLinux, ...(preload ? [preload] : [])] })
+  const preload = join(sources.sharedFolder, 'node-proxy.cjs')
+  const preloaded = withPreload(launch, preload)
+  const view = viewOf({ ...sources, handed: [...forLinux, preload] })
   const env = {
-    ...Object.fromEntries(Object.entries(launch.env).filter(([name]) => !LEFT_OUT.test(name))),
+    ...Object.fromEntries(Object.entries(preloaded.env).filter(([name]) => !LEFT_OUT.test(name))),
     ...proxy?.env,
     HOME: privateHome,
     TMPDIR: temporary,
     NODE_USE_ENV_PROXY: '1',
-    ...(preload && { NODE_OPTIONS: `--require ${preload} ${launch.env.NODE_OPTIONS ?? ''}`.trim() }),
   }
   const inner = innerCommandOf(
-    { ...launch, cwd: view.cwd, env },
+    { ...preloaded, cwd: view.cwd, env },
     { first: programs ? forwardsOf(localPorts, programs) : [], links: linksInHome(sources) },
   )
   const [program = '', ...args] = await withSystemPath(async () =>

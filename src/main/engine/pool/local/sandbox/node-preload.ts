@@ -3,7 +3,10 @@
 export const NODE_PRELOAD = `'use strict'
 const { deno, bun } = process.versions
 const proxy = process.env.HTTP_PROXY && new URL(process.env.HTTP_PROXY)
-if (proxy && !deno && !bun && !process.allowedNodeEnvironmentFlags.has('--use-env-proxy')) {
+const isNode = !deno && !bun
+// Node would give the proxy five seconds, and a prompt takes longer.
+if (isNode) delete require('https').globalAgent.options.timeout
+if (proxy && isNode && !process.allowedNodeEnvironmentFlags.has('--use-env-proxy')) {
   const http = require('http')
   const login = Buffer.from(proxy.username + ':' + proxy.password).toString('base64')
 

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, isAbsolute, join } from 'node:path'
 import type { Sandbox } from '#shared/sandbox.ts'
+import { entryPath } from '../../../../entries.ts'
 import { isTooWide } from '../../../connections/sandbox-check.ts'
 import type { Host } from '../../../host.ts'
 import type { Launch } from '../started-tree.ts'
@@ -133,8 +134,8 @@ export function viewOf(sources: ViewSources): View {
   const guarded = [...write, ...allowed(written), home].flatMap((folder) =>
     RUN_BY_OTHERS.map((name) => join(folder, name)),
   )
-  const runtime = process.versions.electron ? dirname(process.execPath) : process.execPath
-  const readOnly = allowed([...guarded, ...sources.agentFiles, runtime, ...given]).filter(
+  const patchbay = [process.versions.electron ? dirname(process.execPath) : process.execPath, dirname(entryPath('cli'))]
+  const readOnly = allowed([...guarded, ...sources.agentFiles, ...patchbay, ...given]).filter(
     (path) => isUnderAny(path, write) && !allowed(written).some((folder) => isUnder(folder, path)),
   )
 
