@@ -11,7 +11,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 
 const PATIENCE_MS = 45_000
-export const SERVER = join(import.meta.dirname, 'server.mjs')
+const SERVER = join(import.meta.dirname, 'server.mjs')
 
 export const home = String.raw`C:\users\Zoë Ann (work) [2]`
 export const dataFolder = join(home, '.patchbay')

@@ -28,7 +28,7 @@ export const BEFORE_MOVE = {
 }
 
 /** As a virus scanner would. The file is let go a moment after its replacement has appeared beside it. */
-export async function whileHeldOpen(path: string, command: Promise<unknown>): Promise<void> {
+async function whileHeldOpen(path: string, command: Promise<unknown>): Promise<void> {
   const held = openSync(path, 'r')
   const hasDraft = () => readdirSync(dirname(path)).some((name) => name.startsWith(`${basename(path)}.`))
   const letGo = until('a draft', hasDraft).then(() => pause(200))

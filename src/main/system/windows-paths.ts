@@ -29,7 +29,7 @@ export function isOffDisk(path: string, named: readonly string[] = []): boolean 
 const DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i
 
 /** The file that most programs reach by this name: Windows drops dots and spaces at the end, and `:` starts a stream. */
-export function plainName(name: string): string {
+function plainName(name: string): string {
   if (name === '.' || name === '..') return name
   const [file = ''] = name.split(':', 1)
   let end = file.length
