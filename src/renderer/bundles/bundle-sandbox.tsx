@@ -1,12 +1,28 @@
 // What a bundle will reach: the sandbox that the person chose, with the folders and files of its settings.
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 import { Failure } from '#shared/errors.ts'
 import { NEW_SANDBOX, type Sandbox, type SandboxEdit, withEdit } from '#shared/sandbox.ts'
 import { agreedEdit } from '../connections/sandbox/agreed-edit.tsx'
 import { SandboxChoice } from '../connections/sandbox/sandbox-choice.tsx'
 import { SandboxProblem, SandboxSummary } from '../connections/sandbox/sandbox-summary.tsx'
-import { useAppState } from '../state.ts'
+import { settle } from '../requests.ts'
+import { request, useAppState } from '../state.ts'
 import { Notice } from '../ui/notice.tsx'
+
+/**
+ * The paths as the engine spells them, without those that it would not give. Each is checked by itself, or a default
+ * that does not exist would hide the warning about another, such as the home folder.
+ */
+function useGivenPaths(paths: string[]): string[] {
+  const check = (path: string) => settle(request('sandbox.check', { sandbox: { write: [path] } }))
+  const { data } = useQuery({
+    queryKey: ['given paths', paths],
+    queryFn: async () => (await Promise.all(paths.map(check))).flatMap((answer) => answer.data?.sandbox.write ?? []),
+    placeholderData: keepPreviousData,
+  })
+  return data ?? paths
+}
 
 function withPaths(sandbox: Sandbox, paths: string[]): Sandbox {
   return { ...sandbox, write: [...new Set([...sandbox.write, ...paths.filter((path) => !sandbox.read.includes(path))])] }
@@ -20,8 +36,9 @@ function Unconfined() {
   )
 }
 
-/** For a new connection. The engine adds `paths` to the sandbox by itself. */
-export function useBundleSandbox(paths: string[], error: string | undefined) {
+/** For a new connection. The engine adds the chosen paths to the sandbox by itself. */
+export function useBundleSandbox(chosen: string[], error: string | undefined) {
+  const paths = useGivenPaths(chosen)
   const [isOn, setOn] = useState(true)
   const [own, setOwn] = useState(NEW_SANDBOX)
   async function onEdit(given: SandboxEdit) {
@@ -46,7 +63,8 @@ export function useBundleSandbox(paths: string[], error: string | undefined) {
 }
 
 /** For an update, which keeps the connection's sandbox. A new setting may add a path to it. */
-export function KeptSandbox({ id, paths }: { id: string; paths: string[] }) {
+export function KeptSandbox({ id, chosen }: { id: string; chosen: string[] }) {
+  const paths = useGivenPaths(chosen)
   const sandbox = useAppState(({ connections }) => connections.find((each) => each.id === id)?.sandbox)
   if (!sandbox) return <Unconfined />
   return (

@@ -1,5 +1,5 @@
 // What a connection's page has for a bundle: who made it, its settings, and a way to give it other files.
-import { useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { BundleValues } from '#shared/bundle.ts'
 import type { ConnectionView } from '#shared/state.ts'
 import { SaveFailure } from '../connections/save-failure.tsx'
@@ -61,10 +61,11 @@ export function BundleSettings({ connection }: { connection: ConnectionView }) {
   )
 }
 
-export function BundleNotice({ connection }: { connection: ConnectionView }) {
+/** While its files are missing, that is the one problem to show. */
+export function BundleNotice({ connection, otherwise }: { connection: ConnectionView; otherwise: ReactNode }) {
   const { id, bundle } = connection
   const { data } = useBundleSettings(connection)
-  if (!bundle || !data?.filesMissing) return null
+  if (!bundle || !data?.filesMissing) return otherwise
   const { title, version } = bundle.about
   return (
     <Notice

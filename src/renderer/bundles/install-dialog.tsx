@@ -26,7 +26,7 @@ function wordsFor({ about }: OpenedBundle, replaced: Installed | undefined) {
   if (!replaced) return { verb: 'Install', subject: about.title, description: about.description }
   const kept = 'Its settings are kept, and a change to its tools waits for your review.'
   if (replaced.version === about.version)
-    return { verb: 'Reinstall', subject: replaced.name, description: `You have this version already. ${kept}` }
+    return { verb: 'Reinstall', subject: replaced.name, description: `The version is the same. ${kept}` }
   const [from, to] = [replaced, about].map(({ version }) => shorten(version, 40))
   return { verb: 'Update', subject: replaced.name, description: `From version ${from} to ${to}. ${kept}` }
 }
@@ -61,6 +61,8 @@ function Contents({ opened: { file, unpackedBytes, sha256, runs, tools } }: { op
 
 /** The dialog may open by itself, and a key that was meant for something else must then press nothing. */
 const takeFocus = (element: HTMLElement | null) => element?.focus({ preventScroll: true })
+
+const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' })
 
 interface InstallDialogProps {
   ticket: string
@@ -163,7 +165,7 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
             />
           </Field>
         )}
-        {replaced ? <KeptSandbox id={replaced.id} paths={paths} /> : choice}
+        {replaced ? <KeptSandbox id={replaced.id} chosen={paths} /> : choice}
         <SettingFields fields={fields} typed={typed} failure={failure} onChange={setTyped} />
         {!replaced && (
           <>
@@ -173,8 +175,8 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
             <PrivateChoice checked={isPrivate} onChange={setTicked} />
           </>
         )}
-        {!isAtFields(failure, fields, ...(replaced ? [] : ['name', 'sandbox'])) && (
-          <SaveFailure failure={failure} onRetry={submit} />
+        {failure && !isAtFields(failure, fields, ...(replaced ? [] : ['name', 'sandbox'])) && (
+          <div ref={bringIntoView}><SaveFailure failure={failure} onRetry={submit} /></div>
         )}
       </Form>
     </Dialog>

@@ -108,6 +108,7 @@ function Summary({ connection }: { connection: ConnectionView }) {
 function ConnectionPage({ connection, tab }: { connection: ConnectionView; tab: string | undefined }) {
   const { id } = connection
   const sandbox = { value: 'sandbox', label: 'Sandbox', content: <SandboxTab connection={connection} /> }
+  const problems = <ProblemNotices connection={connection} tab={tab} />
   const output = { value: 'output', label: 'Server output', content: <OutputTab id={id} /> }
   return (
     <Page
@@ -117,8 +118,7 @@ function ConnectionPage({ connection, tab }: { connection: ConnectionView; tab: 
       description={<Summary connection={connection} />}
       actions={<Actions connection={connection} />}
     >
-      {connection.bundle && <BundleNotice connection={connection} />}
-      <ProblemNotices connection={connection} tab={tab} />
+      {connection.bundle ? <BundleNotice connection={connection} otherwise={problems} /> : problems}
       {tab !== 'sandbox' && <BlockedNotice connection={connection} />}
       <ExceptionsNotice transport={connection.transport} />
       <Tabs
