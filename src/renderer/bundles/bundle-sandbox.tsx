@@ -25,7 +25,10 @@ function useGivenPaths(paths: string[]): string[] {
 }
 
 function withPaths(sandbox: Sandbox, paths: string[]): Sandbox {
-  return { ...sandbox, write: [...new Set([...sandbox.write, ...paths.filter((path) => !sandbox.read.includes(path))])] }
+  return {
+    ...sandbox,
+    write: [...new Set([...sandbox.write, ...paths.filter((path) => !sandbox.read.includes(path))])],
+  }
 }
 
 function Unconfined() {
@@ -37,7 +40,7 @@ function Unconfined() {
 }
 
 /** For a new connection. The engine adds the chosen paths to the sandbox by itself. */
-export function useBundleSandbox(chosen: string[], error: string | undefined) {
+export function useBundleSandbox(chosen: string[], isRefused: boolean) {
   const paths = useGivenPaths(chosen)
   const [isOn, setOn] = useState(true)
   const [own, setOwn] = useState(NEW_SANDBOX)
@@ -52,7 +55,7 @@ export function useBundleSandbox(chosen: string[], error: string | undefined) {
       <SandboxChoice
         checked={isOn}
         sandbox={withPaths(own, paths)}
-        error={isOn ? error : undefined}
+        error={isOn && isRefused ? 'Nothing was installed, because it would not start in a sandbox here.' : undefined}
         onChange={setOn}
         onEdit={onEdit}
       />
