@@ -1,7 +1,7 @@
 // What a bundle will reach: the sandbox that the person chose, with the folders and files of its settings.
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
-import { Failure } from '#shared/errors.ts'
+import { Failure, type FailureReport } from '#shared/errors.ts'
 import { NEW_SANDBOX, type Sandbox, type SandboxEdit, withEdit } from '#shared/sandbox.ts'
 import { agreedEdit } from '../connections/sandbox/agreed-edit.tsx'
 import { SandboxChoice } from '../connections/sandbox/sandbox-choice.tsx'
@@ -39,8 +39,14 @@ function Unconfined() {
   )
 }
 
+function errorOf(failure: FailureReport | undefined): string | undefined {
+  // Why no sandbox can be had is on the screen already.
+  if (failure?.code === 'failed' && failure.fields.sandbox) return 'Nothing was installed: no sandbox can be had here.'
+  return failure?.fields.sandbox
+}
+
 /** For a new connection. The engine adds the chosen paths to the sandbox by itself. */
-export function useBundleSandbox(chosen: string[], isRefused: boolean) {
+export function useBundleSandbox(chosen: string[], failure: FailureReport | undefined) {
   const paths = useGivenPaths(chosen)
   const [isOn, setOn] = useState(true)
   const [own, setOwn] = useState(NEW_SANDBOX)
@@ -55,7 +61,7 @@ export function useBundleSandbox(chosen: string[], isRefused: boolean) {
       <SandboxChoice
         checked={isOn}
         sandbox={withPaths(own, paths)}
-        error={isOn && isRefused ? 'Nothing was installed, because it would not start in a sandbox here.' : undefined}
+        error={isOn ? errorOf(failure) : undefined}
         onChange={setOn}
         onEdit={onEdit}
       />

@@ -84,7 +84,7 @@ export function InstallDialog({ ticket, opened, forConnection, aside, onClose }:
   const replaced = installed.find(({ id }) => id === target)
   const { fields } = replaced ?? opened
   const paths = chosenPaths(fields, typed)
-  const { choice, sandbox } = useBundleSandbox(paths, failure?.fields.sandbox !== undefined)
+  const { choice, sandbox } = useBundleSandbox(paths, failure)
   const isPrivate = ticked ?? (paths.length > 0 || fields.some(({ sensitive }) => sensitive))
   const { verb, subject, description } = wordsFor(opened, replaced)
 
