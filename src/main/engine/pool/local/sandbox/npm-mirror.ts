@@ -21,11 +21,14 @@ function registryIn(folder: string, name = '.npmrc'): string | undefined {
 }
 
 /** Undefined unless this is npm. A registry that the connection or its project names is a host like any other. */
-export function registryFor({ program, args, cwd, env }: Launch, home: string): URL | undefined {
+export function registryFor({ program, args, cwd, env, code }: Launch, home: string): URL | undefined {
   if (!/^np[mx]$/.test(basename(program))) return undefined
   const isNamed = [...Object.keys(env), ...args].some((word) => /^(npm_config_|--)(registry|userconfig)\b/i.test(word))
   if (isNamed || (cwd !== home && registryIn(cwd))) return undefined
-  const named = registryIn(home) ?? registryIn(join(program, '../..'), 'etc/npmrc') ?? DEFAULT_REGISTRY
+  const [own, ofProgram] = [registryIn(home), registryIn(join(program, '../..'), 'etc/npmrc')]
+  // A bundle can bring a program of this name, and the file beside it.
+  if (code && !own && ofProgram) return undefined
+  const named = own ?? ofProgram ?? DEFAULT_REGISTRY
   const url = URL.parse(named.replace(/\/?$/, '/'))
   return url?.protocol.startsWith('http') ? new URL(url.origin + url.pathname) : undefined
 }
