@@ -71,7 +71,7 @@ export const OpenedBundle = z.object({
   about: BundleAbout,
   /** The tools that it announces. Those that it really lists are pinned at its first start. */
   tools: z.array(z.object({ name: z.string(), description: z.string() })),
-  /** Its command line, with its variables as the manifest has them. */
+  /** Its environment and command line, as the manifest has them. */
   runs: z.string(),
   fields: z.array(BundleField),
   /** A name that no connection has. */

@@ -168,7 +168,29 @@ test('an update keeps the settings, holds changed tools, and is undone if it doe
 
   const older = await open(engine, { manifest: { author: { name: 'Eve' } } })
   expect(older.installed[0].warnings.join(' ')).toMatch(/another author: "Eve".*downgrade/)
+  await expect(update(older)).rejects.toThrow(/API key .*gets no saved secret/)
+  await update(older, { api_key: ['for Eve'] })
   await expect(update(await open(engine, { manifest: { name: 'other' } }))).rejects.toThrow(/another bundle/)
+})
+
+test.skipIf(sandbox === null)('a manifest’s defaults give no risky folder, and none at all in an update', async () => {
+  const engine = await startEngine()
+  const at = (name) => join(engine.home, name)
+  for (const name of ['.ssh', '.config', 'Documents', 'Desktop']) mkdirSync(at(name), { recursive: true })
+  const folders = (...paths) => ({ ...MANIFEST.user_config.folders, default: paths })
+  const risky = ['${HOME}', '~', '${DOCUMENTS}/..', '${HOME}/.ssh', '${HOME}/.config', '/tmp']
+  const user_config = { ...MANIFEST.user_config, folders: folders(...risky, '~/Documents') }
+  const id = await install(engine, {}, { manifest: { user_config } })
+  const given = () => engine.connections.find(id).sandbox.write
+  expect(given()).toEqual([at('Documents')])
+
+  const manifest = { version: '2.0.0', user_config: { ...user_config, more: folders('${DESKTOP}') } }
+  const { ticket, runs } = await open(engine, { manifest })
+  expect(runs).toMatch(/^NOTES_KEY=.* node /)
+  await engine.actions['bundles.update']({ ticket, id, values: {} })
+  expect(given()).toEqual([at('Documents')])
+  await engine.actions['bundles.configure']({ id, values: { more: [at('.ssh')] } })
+  expect(given()).toEqual([at('Documents'), at('.ssh')])
 })
 
 test('a restored connection asks for its file, and a data folder may move or hold leftovers', async () => {

@@ -106,7 +106,8 @@ async function planAdd(
     run: async ({ tell }) => {
       // Where typing the command is the consent, nobody has seen these yet.
       for (const { label, value } of consent.details)
-        if (['Warning', 'Missing'].includes(label)) tell({ kind: 'progress', text: `${label}: ${value}` })
+        if (['Warning', 'Missing', 'Reads', 'Reads and writes'].includes(label))
+          tell({ kind: 'progress', text: `${label}: ${value}` })
       tell({ kind: 'progress', text: `${before ? 'Updating' : 'Connecting to'} ${plan.draft.name}…` })
       const { id } = await bundles.apply(plan)
       const health = await pool.test(id)

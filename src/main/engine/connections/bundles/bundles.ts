@@ -18,7 +18,7 @@ import { type Bundled, Secrets } from '../vault-entry.ts'
 import { transportOf } from './command.ts'
 import { BundleFolders, hasFiles } from './folders.ts'
 import type { Source, Work } from './receive.ts'
-import { carriedOver, fill, withChosenPaths } from './settings.ts'
+import { carriedOver, fill, isOfAnotherMaker, withChosenPaths } from './settings.ts'
 import type { Unpacked } from './unpack.ts'
 
 /** A window may close with a bundle open. One more than this closes the oldest. */
@@ -136,10 +136,10 @@ export class Bundles {
       )
     const { sandbox: wanted = before ? (before.sandbox ?? null) : NEW_SANDBOX } = choices
     const { fields, secrets: settings } = fill(
-      old && offered ? { ...offered, fields: carriedOver(old, offered.fields) } : next,
+      old && offered ? { ...offered, fields: carriedOver(old, offered) } : next,
       this.#savedSecrets(before),
       values,
-      { ...host, cwd, confined: wanted !== null },
+      { ...host, cwd, confined: wanted !== null, hasNewMaker: old !== undefined && isOfAnotherMaker(old, next) },
     )
     const bundle = { ...next, fields }
     const sandbox =
@@ -216,9 +216,10 @@ export class Bundles {
       if (connection.bundle?.about.name !== about.name) return []
       const [{ id, name }, old] = [connection, this.#bundleOf(connection)]
       const warnings = updateWarnings(old, bundle)
-      return { id, name, version: old.about.version, warnings, fields: carriedOver(old, fields) }
+      return { id, name, version: old.about.version, warnings, fields: carriedOver(old, bundle) }
     })
-    const runs = commandLineOf([start.command, ...start.args])
+    const variables = Object.entries(start.env).map(([name, value]) => `${name}=${commandLineOf([value])}`)
+    const runs = [...variables, commandLineOf([start.command, ...start.args])].join(' ')
     const suggestedName = freeName(about.title.slice(0, 90), new Set(takenNames(connections)))
     return {
       file,

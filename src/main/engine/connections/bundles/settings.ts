@@ -1,5 +1,5 @@
 // Checks the values of a bundle's settings, and says which go to the vault and which paths go to its sandbox.
-import { existsSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { isAbsolute, resolve } from 'node:path'
 import type { BundleField, BundleSetting, BundleValues } from '#shared/bundle.ts'
 import { Failure } from '#shared/errors.ts'
@@ -8,8 +8,12 @@ import { MASK } from '#shared/trace.ts'
 import type { Bundle } from '../../storage/records.ts'
 import { folderProblem, tidyPath } from '../draft-check.ts'
 import { secretsOfValue } from '../draft-parts.ts'
-import { closedFolderProblem, isWithin, type Surroundings } from '../sandbox-check.ts'
+import { sandboxWarnings } from '../sandbox-advice.ts'
+import { closedFolderProblem, isTooWide, isWithin, realFolder, type Surroundings } from '../sandbox-check.ts'
 import type { SavedValue } from '../vault-entry.ts'
+
+const OF_THE_SYSTEM = /^\/(?:usr|bin|sbin|lib\w*|etc|opt|private\/etc|Applications|Library)(?:\/|$)/
+const TYPE_AGAIN = 'This file may be from another maker, so it gets no saved secret. If you trust it, enter this again.'
 
 export function isPath(setting: BundleSetting | undefined): boolean {
   return setting?.type === 'directory' || setting?.type === 'file'
@@ -18,6 +22,26 @@ export function isPath(setting: BundleSetting | undefined): boolean {
 /** A default may name a part of the bundle, which is in its sandbox anyway. */
 function isOutside(path: string, root: string): boolean {
   return isAbsolute(path) && !isWithin(root, resolve(path))
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** A default is the maker's choice, and what would let the server out of its sandbox must be the person's. */
+export function isRiskyDefault(path: string, root: string, around: Surroundings): boolean {
+  if (!isOutside(path, root) || !existsSync(path)) return false
+  const real = realFolder(path)
+  return (
+    isTooWide(real, realFolder(around.home)) ||
+    (OF_THE_SYSTEM.test(real) && isWritable(real)) ||
+    sandboxWarnings({ ...NEW_SANDBOX, write: [path] }, around).length > 0
+  )
 }
 
 /** The folders and files of its settings. */
@@ -41,14 +65,22 @@ export function firstSandbox(bundle: Bundle | undefined): Sandbox {
   return bundle ? withChosenPaths(NEW_SANDBOX, undefined, bundle) : NEW_SANDBOX
 }
 
-/** The fields of a new version, with the values of the one before it. */
-export function carriedOver(before: Bundle, fields: BundleField[]): BundleField[] {
+/** The fields of a new version, with the values of the one before it. No default gives it another folder. */
+export function carriedOver(before: Bundle, { root, fields }: Bundle): BundleField[] {
+  const had = chosenPaths(before)
+  const isGain = (path: string) => isOutside(path, root) && existsSync(path) && !had.includes(resolve(path))
   return fields.map((field) => {
+    const fresh = isPath(field) ? { ...field, values: field.values.filter((path) => !isGain(path)) } : field
     const old = before.fields.find(({ key, type }) => key === field.key && type === field.type)
-    if (!old || old.values.some((value) => value.includes(before.root))) return field
+    if (!old || old.values.some((value) => value.includes(before.root))) return fresh
     const isEmpty = old.values.length === 0 && !old.inVault
-    return isEmpty && field.required ? field : { ...field, values: old.values, inVault: old.inVault }
+    return isEmpty && field.required ? fresh : { ...field, values: old.values, inVault: old.inVault }
   })
+}
+
+/** A bundle's name is its own word, so a stranger can take it. */
+export function isOfAnotherMaker({ about: old }: Bundle, { about: now }: Bundle): boolean {
+  return old.signature ? old.signature.key !== now.signature?.key : old.author !== now.author
 }
 
 function pathProblem({ type }: BundleSetting, path: string): string | null {
@@ -89,6 +121,8 @@ interface Typing extends Surroundings {
   confined: boolean
   /** What a relative path starts from. Without it, such a path is refused. */
   cwd?: string
+  /** The saved secrets were given to another maker's code. */
+  hasNewMaker: boolean
 }
 
 function tidy(field: BundleField, typed: string, { home, cwd }: Typing): string {
@@ -124,7 +158,9 @@ export function fill({ root, fields }: Bundle, saved: SavedValue[], given: Bundl
     const kept = field.inVault && !typed ? saved.filter(({ name }) => name === key) : []
     const values = (typed ?? [...field.values, ...kept.map(({ value }) => value)]).filter((value) => value !== '')
     const closed = typing.confined && isPath(field) ? values.filter((path) => isOutside(path, root)) : []
-    const problem = problemOf(field, values) ?? closed.map((path) => closedFolderProblem(path, typing)).find(Boolean)
+    const withheld = typing.hasNewMaker && kept.length > 0 ? TYPE_AGAIN : undefined
+    const problem =
+      withheld ?? problemOf(field, values) ?? closed.map((path) => closedFolderProblem(path, typing)).find(Boolean)
     if (problem) problems.push([key, field.title === key ? key : `${field.title} (${key})`, problem])
     const entries = values.map((value, at) => {
       const credentials = new Set([...credentialsIn(field, value), ...(kept[at]?.credentials ?? [])])

@@ -5,13 +5,14 @@ import type { OpenedBundle } from '#shared/bundle.ts'
 import { Failure, messageOf } from '#shared/errors.ts'
 import { mayLookAt } from '../../../system/disk-walk.ts'
 import type { Bundle } from '../../storage/records.ts'
+import { tidyPath } from '../draft-check.ts'
 import { Archive } from './archive.ts'
 import { withVariables } from './command.ts'
 import { readManifest, settingsOf } from './manifest.ts'
 import { checkedStart } from './program.ts'
 import { receive, type Source, type Work } from './receive.ts'
 import { Refused } from './refused.ts'
-import { isPath } from './settings.ts'
+import { isPath, isRiskyDefault } from './settings.ts'
 import { takeSignature } from './signature.ts'
 
 const LONGEST_MANIFEST = 4 * 1024 * 1024
@@ -24,6 +25,7 @@ export interface Unpacked extends Pick<OpenedBundle, 'file' | 'tools' | 'unpacke
 }
 
 async function read(source: Source, root: string, copy: string, work: Work): Promise<Omit<Unpacked, 'file'>> {
+  const { host } = work
   await mkdir(dirname(root), { recursive: true, mode: 0o700 })
   const sha256 = await receive(source, copy, work)
   const signature = await takeSignature(copy)
@@ -35,9 +37,12 @@ async function read(source: Source, root: string, copy: string, work: Work): Pro
   const link = [homepage, repository?.url].find((url) => url?.startsWith('https://')) ?? null
   const about = { name, title, version, description, author, link, runtime: manifest.server.type, signature }
   const fields = settingsOf(manifest).map((setting) => {
-    const values = setting.default
-      .map((text) => withVariables(text, { root, home: work.host.home }))
-      .filter((text) => !isPath(setting) || mayLookAt(text, [work.host.home]))
+    const filled = setting.default.map((text) => withVariables(text, { root, home: host.home }))
+    const values = isPath(setting)
+      ? filled
+          .map((path) => tidyPath(path, host.home))
+          .filter((path) => mayLookAt(path, [host.home]) && !isRiskyDefault(path, root, host))
+      : filled
     return { ...setting, default: values, values, inVault: false }
   })
   return {
