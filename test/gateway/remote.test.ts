@@ -1,6 +1,6 @@
 // Agents that run elsewhere, connected with the very commands and configs that Patchbay gives.
 import { once } from 'node:events'
-import { existsSync, mkdirSync, readdirSync, readlinkSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync } from 'node:fs'
 import { request } from 'node:http'
 import { connect } from 'node:net'
 import { dirname, join } from 'node:path'
@@ -111,6 +111,22 @@ describe.runIf(process.platform === 'linux')('with real programs', () => {
       await expect.poll(() => isOpen(where)).toContain('ECONNREFUSED')
     }
     expect(written()).not.toContain('dropped')
+  })
+
+  test('with a long data folder, the mounted folder is private and outlasts a restart', async () => {
+    const folder = join(scratchFolder(), 'long'.repeat(30))
+    const first = await startScene({ folder })
+    const { remoteSocket } = first.engine.host.places
+    const around = dirname(dirname(remoteSocket))
+    onTestFinished(() => rmSync(around, { recursive: true, force: true }))
+    first.engine.agents.add({ name: 'Far', remote: { kind: 'container' } })
+    await expect.poll(() => existsSync(remoteSocket)).toBe(true)
+    expect(statSync(around).mode & 0o777).toBe(0o700)
+    await first.stop()
+    expect(readdirSync(dirname(remoteSocket))).toEqual([])
+    const second = await startScene({ folder })
+    expect(readdirSync(dirname(remoteSocket))).toEqual(['sock'])
+    await second.stop()
   })
 
   test('a container with no network reaches the mounted socket, until its token is replaced', async () => {

@@ -1,6 +1,6 @@
 // The socket that bridges and commands reach. Only this user can open it, and nothing on it can answer a prompt.
 import { once } from 'node:events'
-import { chmodSync, mkdirSync, rmSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import { dirname } from 'node:path'
 import { readLine } from '../wire/lines.ts'
@@ -67,8 +67,10 @@ export async function listenForCommands(
       server.close()
       for (const socket of sockets) socket.destroy()
       await Promise.all(closed)
+      // A running container may have mounted the remote socket's folder, and would not see one that is made anew.
+      const mayBeMounted = existsSync(dirname(places.remoteSocket))
       if (pipe) rmSync(pipe.record, { force: true })
-      else if (folder !== places.folder) rmSync(folder, { recursive: true, force: true })
+      else if (folder !== places.folder && !mayBeMounted) rmSync(folder, { recursive: true, force: true })
     },
   }
 }
