@@ -60,6 +60,8 @@ export function merge(here: SettingsData, setup: Setup, options: MergeOptions) {
       ...saved,
       // An agent that is here keeps its token: the older one may have been replaced because it leaked.
       tokenHash: before?.tokenHash ?? saved.tokenHash ?? options.random(),
+      // Where it runs goes with the token. A local agent that became remote could no longer attach.
+      remote: (before ?? saved).remote,
       switches: switchesOf(saved.switches, before?.switches, movedSince(saved)),
       toolSwitches: unlessEmpty(switchesOf(saved.toolSwitches, before?.toolSwitches, movedSince(saved))),
       // The present move says what is in the client's files, and a restore edits none of those.

@@ -127,6 +127,17 @@ test('an approval of a whole connection for all agents is restored, and one for 
 })
 
 describe('onto a set-up that has moved on', () => {
+  test('an agent that is here keeps where it runs, and one that is not comes back as remote', async () => {
+    const engine = await startEngine()
+    for (const id of ['moved', 'gone']) engine.agents.add({ id, name: id, remote: { kind: 'container' } })
+    const path = join(scratchFolder(), 'backup.json')
+    await engine.actions['backup.save']({ path })
+    for (const id of ['moved', 'gone']) engine.actions['agents.remove']({ id })
+    engine.agents.add({ id: 'moved', name: 'moved' })
+    await restoreInto(engine, { path })
+    expect(['moved', 'gone'].map((id) => engine.agents.find(id).remote)).toEqual([undefined, { kind: 'container' }])
+  })
+
   test('it puts back what it holds, and leaves the rest and the newer token alone', async () => {
     const { engine, id, local, path, save, setMode, attach } = await fullSetup()
     await save(PASSPHRASE)
