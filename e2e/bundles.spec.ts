@@ -104,7 +104,9 @@ test('a download from the registry can be cancelled, and doing without a sandbox
   })
   const fileSha256 = createHash('sha256').update(bytes).digest('hex')
   const packages = [stdioPackage('mcpb', `${origin}/notes.mcpb`, { fileSha256 })]
-  const registry = cleanUp.adopt(await startRegistry([listed('com.example/notes', { packages })]), (each) => each.close())
+  const registry = cleanUp.adopt(await startRegistry([listed('com.example/notes', { packages })]), (each) =>
+    each.close(),
+  )
   await app.launch({ env: { PATCHBAY_REGISTRY_URL: registry.url } })
   const { page } = app
   const dialog = page.getByRole('dialog')

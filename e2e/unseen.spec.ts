@@ -52,13 +52,40 @@ test('over a full-screen window a banner leads to the prompt, and a prompt that 
   await expect(once).toBeEnabled()
   await once.focus()
   await desktop.press('Return', 'space', 'Escape')
-  await expect.poll(() => desktop.focusedWindow()).toContain('press Ctrl+Shift+A')
+  const notice = prompt.getByRole('alert').filter({ hasText: 'press Ctrl+Shift+A' })
+  await expect(notice).toBeVisible()
   expect(written()).toEqual([])
   await desktop.press('ctrl+shift+a')
-  await expect.poll(() => desktop.focusedWindow()).toBe('Patchbay is asking')
+  await expect(notice).toBeHidden()
   await expect(async () => {
     await desktop.press('Return')
     await expect.poll(written, { timeout: 1000 }).toEqual(['second'])
   }).toPass()
   await second
+})
+
+test('with no notification each new prompt calls for attention, and a crashed page comes back', async ({
+  app,
+  scene: { agent, asked },
+}) => {
+  const { desktop } = app
+  const shown = () =>
+    desktop.run('xdotool', ['search', '--onlyvisible', '--name', 'Patchbay is asking']).catch(() => '')
+  const hints = async () =>
+    desktop.run('xprop', ['-id', (await shown()).trim(), 'WM_HINTS', '_NET_WM_STATE']).catch(() => '')
+  await expect.poll(() => desktop.focusedWindow()).toBe('Patchbay')
+
+  for (const text of ['first', 'after the first was put off']) {
+    await app.request('app.putOffPrompts')
+    await expect.poll(shown).toBe('')
+    void agent.call('notes__write', { text }).catch(() => {})
+    await expect.poll(hints).toMatch(/urgency|DEMANDS_ATTENTION/)
+  }
+
+  const crashed = await asked('first')
+  const before = await shown()
+  const window = await app.electron.browserWindow(crashed)
+  process.kill(await window.evaluate((own) => own.webContents.getOSProcessId()), 'SIGKILL')
+  await expect.poll(async () => ['', before].includes(await shown())).toBe(false)
+  await expect(button(await asked('first'), 'Allow once')).toBeEnabled()
 })

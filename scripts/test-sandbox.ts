@@ -43,13 +43,22 @@ async function check(folder: string, home: string): Promise<void> {
   mkdirSync(project)
   writeFileSync(join(home, 'key'), 'planted')
   await run('git', ['init', '--initial-branch=main'], place)
-  const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end('<title>The shop</title>'))
+  const site = createServer((_, response) =>
+    response.setHeader('content-type', 'text/html').end('<title>The shop</title>'),
+  )
   await once(site.listen(0, '127.0.0.1'), 'listening')
   const host = `127.0.0.1:${(site.address() as AddressInfo).port}`
 
   await patchbay('agent', 'add', 'tester', '--tools', 'direct')
   for (const [name, args] of Object.entries(SERVERS))
-    await patchbay('add', name, '--sandbox', '--sharing', 'project', ...args.map((arg) => arg.replace('PROJECT', project)))
+    await patchbay(
+      'add',
+      name,
+      '--sandbox',
+      '--sharing',
+      'project',
+      ...args.map((arg) => arg.replace('PROJECT', project)),
+    )
 
   const serving = spawn(process.execPath, [CLI, 'serve', '--json', '--port', '0'], { ...place, cwd: home })
   const asked: string[] = []

@@ -6,6 +6,7 @@ const UNASKED_FOCUS_MS = 2000
 
 export interface Key {
   key: string
+  code: string
   control: boolean
   meta: boolean
   shift: boolean
@@ -22,7 +23,7 @@ export class KeyGuard {
   /** The window came up by itself. With `mayTakeKeyboard`, no focus says anything of the person's wish. */
   appeared(now: number, mayTakeKeyboard: boolean): void {
     this.#shownAt = now
-    this.#isShut ||= mayTakeKeyboard
+    this.#isShut = mayTakeKeyboard
   }
 
   focused(now: number): void {
@@ -36,9 +37,10 @@ export class KeyGuard {
   }
 
   /** The shortcut that shows the prompt elsewhere in Patchbay also opens the guard. */
-  lets({ key, control, meta, shift }: Key): boolean {
+  lets({ key, code, control, meta, shift }: Key): boolean {
     if (!this.#isShut) return true
-    if ((control || meta) && shift && key.toLowerCase() === 'a') this.turnedTo()
+    // A Cyrillic or Greek layout has no A, so the key in its place counts too.
+    if ((control || meta) && shift && (key.toLowerCase() === 'a' || code === 'KeyA')) this.turnedTo()
     return false
   }
 }

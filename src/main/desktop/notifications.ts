@@ -39,7 +39,12 @@ function announce(
 
 function announcePrompts({ engine: { prompts }, promptWindow }: Controls): void {
   let announced: string | undefined
-  // A burst of prompts is one notification, which goes when its own prompt does.
+  function forget() {
+    announced = undefined
+    withdraw('prompt')
+  }
+  // A burst of prompts is one notification, which goes when its own prompt does. Putting them off ends a burst.
+  promptWindow.cameUp.on(forget)
   prompts.added.on((prompt) => {
     announced ??= prompt.id
     const { urgency } = showingHere()
@@ -52,9 +57,7 @@ function announcePrompts({ engine: { prompts }, promptWindow }: Controls): void 
     )
   })
   prompts.changed.on(() => {
-    if (prompts.list().some(({ id }) => id === announced)) return
-    announced = undefined
-    withdraw('prompt')
+    if (!prompts.list().some(({ id }) => id === announced)) forget()
   })
 }
 

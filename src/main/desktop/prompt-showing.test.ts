@@ -29,6 +29,18 @@ test('a prompt that was handed the keyboard takes no key, however long that goes
   }
 })
 
+test('the shortcut works in a layout that has no A, and the next prompt starts afresh', () => {
+  const cyrillic = key('Ф', { code: 'KeyA', control: true, shift: true })
+  for (const next of [(guard) => guard.lets(cyrillic), (guard) => guard.appeared(9000, false)]) {
+    const guard = new KeyGuard()
+    guard.appeared(0, false)
+    guard.focused(50)
+    next(guard)
+    guard.focused(20_000)
+    expect(guard.lets(key('Tab'))).toBe(true)
+  }
+})
+
 test('a later focus is the person’s own, except where a new window may get the keyboard at any time', () => {
   for (const mayTakeKeyboard of [false, true]) {
     const guard = new KeyGuard()

@@ -1,5 +1,6 @@
 // The small window that asks the person. It comes up above other apps, and takes the keyboard only when asked to.
 import { app, autoUpdater, BrowserWindow, screen, shell } from 'electron'
+import { Notifier } from '../engine/notifier.ts'
 import { bringForward, createAppWindow, showingHere, whenReadyToShow } from './app-window.ts'
 import { send } from './ipc.ts'
 import { KeyGuard } from './key-guard.ts'
@@ -14,14 +15,13 @@ const FOCUS_MS = 2000
 /** A page that crashes on one prompt may do so every time. */
 const MOST_REOPENINGS = 3
 
-const TITLE = 'Patchbay is asking'
-const KEYS_IGNORED = `${TITLE}. Click it or press Ctrl+Shift+A to use the keyboard`
-
 const WIDTH = 660
 /** The least leaves room for a menu above the answers. */
 const HEIGHT = { least: 280, most: 760 }
 
 export class PromptWindow {
+  /** A new prompt has brought it up, for the first time or after the person put it away. */
+  readonly cameUp = new Notifier()
   readonly #showing = showingHere()
   readonly #banner = new PromptBanner()
   readonly #keys = new KeyGuard()
@@ -46,7 +46,10 @@ export class PromptWindow {
 
   /** For a new prompt. Whatever the person is typing into keeps the keyboard. */
   appear(): void {
-    if (this.#wanted === 'away') this.#wanted = 'behind-the-keyboard'
+    if (this.#wanted === 'away') {
+      this.#wanted = 'behind-the-keyboard'
+      this.cameUp.notify()
+    }
     this.#open('prompt')
   }
 
@@ -69,7 +72,6 @@ export class PromptWindow {
     this.#isUnannounced = false
     clearTimeout(this.#awaitingFocus)
     if (this.#window?.isFullScreen()) this.#window.setFullScreen(false)
-    this.#window?.setTitle(TITLE)
     this.#window?.flashFrame(false)
     this.#window?.hide()
   }
@@ -111,7 +113,7 @@ export class PromptWindow {
     if (this.#window) return this.#present()
     const window = createAppWindow(route, {
       ...this.#showing.options,
-      title: TITLE,
+      title: 'Patchbay is asking',
       ...this.#place(HEIGHT.least),
       minWidth: 520,
       minHeight: HEIGHT.least,
@@ -138,8 +140,8 @@ export class PromptWindow {
       this.#window = null
       this.#painted = false
       const hasCrashed = this.#wanted !== 'away'
-      this.#wanted = 'away'
-      if (hasCrashed && this.#reopenings++ < MOST_REOPENINGS) this.appear()
+      if (hasCrashed && this.#reopenings++ < MOST_REOPENINGS) this.#open('prompt')
+      else this.#wanted = 'away'
     })
     this.#window = window
   }
@@ -147,6 +149,7 @@ export class PromptWindow {
   #guardKeys(window: BrowserWindow): void {
     window.on('focus', () => {
       this.#keys.focused(performance.now())
+      this.#tellOfKeys(window)
       clearTimeout(this.#awaitingFocus)
       this.#banner.hide()
       window.flashFrame(false)
@@ -154,18 +157,24 @@ export class PromptWindow {
     window.webContents.on('before-mouse-event', (_event, { type }) => {
       if (type !== 'mouseDown') return
       this.#keys.turnedTo()
-      window.setTitle(TITLE)
+      this.#tellOfKeys(window)
     })
     window.webContents.on('before-input-event', (event, input) => {
       if (!this.#keys.lets(input)) event.preventDefault()
-      window.setTitle(this.#keys.isShut ? KEYS_IGNORED : TITLE)
+      this.#tellOfKeys(window)
     })
+  }
+
+  /** The page says it, since a tiled or full-screen window may have no title bar. */
+  #tellOfKeys(window: BrowserWindow): void {
+    send([window], 'keysIgnored', this.#keys.isShut)
   }
 
   #present(): void {
     if (!this.#window || !this.#painted || this.#wanted === 'away') return
     if (this.#wanted === 'focused') {
       this.#keys.turnedTo()
+      this.#tellOfKeys(this.#window)
       bringForward(this.#window)
     } else if (!this.#window.isVisible() || !this.#window.isFocused()) this.#raise(this.#window)
     this.#wanted = 'behind-the-keyboard'

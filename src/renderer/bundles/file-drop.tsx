@@ -28,8 +28,7 @@ function describe(item: DataTransferItem): Dropped[] {
   if (!path) return refused(`${name} is not a file on this computer. Save it first, then drop it here.`)
   if (item.webkitGetAsEntry()?.isDirectory)
     return refused(`${name} is a folder, not a bundle. To give agents its files, choose Add connection, then Folder.`)
-  if (isBundleName(name))
-    return [{ kind: 'bundle', path, why: '' }]
+  if (isBundleName(name)) return [{ kind: 'bundle', path, why: '' }]
   if (NOT_TEXT.test(type)) return refused(`${name} is neither a bundle (.mcpb or .dxt) nor a config file.`)
   return [{ kind: 'config', path, why: `${name} was left out. Drop a config file by itself.` }]
 }

@@ -55,7 +55,9 @@ export function PromptWindow() {
   const [prompt, show] = useShownPrompt(prompts)
   const position = prompt ? prompts.indexOf(prompt) : 0
   const step = (by: number) => show(prompts.at((position + by) % prompts.length))
+  const [ignoresKeys, setIgnoresKeys] = useState(false)
 
+  useEffect(() => window.patchbay.on('keysIgnored', setIgnoresKeys), [])
   useEffect(() => dropDraftsExcept(prompts.map(keyOf)), [prompts])
 
   useEffect(() => {
@@ -68,6 +70,11 @@ export function PromptWindow() {
   return (
     <main className="prompt-window" data-kind={prompt.kind} data-several={prompts.length > 1 || undefined}>
       <ScreenBoundary key={keyOf(prompt)}>{dialogFor(prompt)}</ScreenBoundary>
+      {ignoresKeys && (
+        <p className="prompt-keys small" role="alert">
+          Keys are ignored until you click here or press Ctrl+Shift+A.
+        </p>
+      )}
       <div className="prompt-pager row muted small">
         {prompts.length > 1 && (
           <>

@@ -36,6 +36,8 @@ export const events = {
   stale: z.enum(['trace', 'clients', 'updates']),
   /** A menu, the tray or a notification sends the window to a route, such as `connections/<id>` or `prompt/<id>`. */
   navigate: z.string(),
+  /** Whether the prompt window ignores the keyboard, which it was handed unasked. */
+  keysIgnored: z.boolean(),
   /** `app.takeOpenedFiles` has something to give. */
   filesOpened: z.void(),
 }
