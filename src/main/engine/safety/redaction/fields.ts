@@ -81,6 +81,8 @@ function valueAfter(text: string, name: string, nameAt: number, end: number): Sp
   const before = text.slice(Math.max(0, nameAt - 11), nameAt)
   // A parser's complaint, or a file's name and a line number.
   if (/unexpected $/i.test(before) || (before.endsWith('/') && /^:\d/.test(text.slice(end, end + 2)))) return null
+  // The program that a script starts with, as it names what it did not find.
+  if (name === 'env' && before.endsWith('/bin/')) return null
   const assignment = matchAt(ASSIGNMENT, text, end)
   if (assignment) return assigned(text, name, nameAt, assignment.slice(1), ASSIGNMENT.lastIndex)
   if (name.startsWith('-')) return isCredentialFlag(name) ? flagged(text, name, end) : null

@@ -172,6 +172,7 @@ test('leaves ordinary fields exactly as they are', () => {
 test.for([
   '{"id":12345678901234567890, "price": 1.50, "name": "\\u00e9"}',
   'The token is invalid. The password was changed. A bearer of bad news. Use a Bearer token.',
+  "/usr/bin/env: 'python3': No such file or directory",
   'SyntaxError: Unexpected token: }',
   'Unexpected token: identifier',
   'Error: password: required',
