@@ -13,6 +13,7 @@ export function Form({ onSubmit, refusal, className = 'stack', ...rest }: FormPr
     const refused = refusal ? form.current?.querySelector<HTMLElement>('[aria-invalid="true"]') : null
     refused?.closest('details')?.setAttribute('open', '')
     refused?.focus()
+    refused?.scrollIntoView({ block: 'nearest' })
   }, [refusal])
   return (
     <form
