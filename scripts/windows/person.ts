@@ -19,7 +19,7 @@ export const shop = join(home, 'shop')
 export const tools = join(home, 'my tools')
 
 /** Spelt as Windows spells them. */
-const env = {
+export const env: NodeJS.ProcessEnv = {
   Path: String.raw`C:\windows\system32;C:\windows;${tools}`,
   PATHEXT: '.COM;.EXE;.BAT;.CMD;.VBS;.JS',
   ComSpec: String.raw`C:\windows\system32\cmd.exe`,

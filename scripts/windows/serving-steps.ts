@@ -120,6 +120,18 @@ export async function servingSteps(step: Step): Promise<void> {
     }
   })
 
+  await step('a project or a certificate on a new share is not looked at before the person is asked', async () => {
+    const share = String.raw`\\localhost\missing`
+    for (const words of [
+      ['access', 'local', 'off', '--project', join(share, 'shop')],
+      ['add', 'far', 'https://localhost/mcp', '--cert', join(share, 'a.pem'), '--key', join(share, 'a.key')],
+    ]) {
+      const command = run(...words)
+      assert.match(JSON.stringify(await engine.answer('deny')), /localhost\\+missing/)
+      assert.equal((await command).status, 1)
+    }
+  })
+
   await step('the bundle’s server answers the agent', async () => {
     const { program, args } = await agent.report('bundled__describe')
     assert.match(program, /Patchbay\.exe$/)

@@ -4,7 +4,7 @@ import { closeSync, existsSync, openSync, readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { completeSignIn } from '../../test/support/provider-pages.ts'
-import { home, installScript, ok, readJson, run, shop, start, tools, until, write } from './person.ts'
+import { env, home, installScript, ok, readJson, run, shop, start, tools, until, write } from './person.ts'
 
 export type Step = (name: string, play: () => Promise<unknown>) => Promise<void>
 
@@ -92,6 +92,33 @@ export async function setUpSteps(step: Step, service: string): Promise<void> {
     const { status, stderr } = await login.ended
     assert.equal(status, 0, stderr)
     await ok('tool', 'notes', 'list_notes', 'read')
+  })
+
+  await step(
+    'a config file that names a share can be previewed, and the share is not offered to a sandbox',
+    async () => {
+      write(CURSOR, { mcpServers: { far: { command: 'reporter', args: [String.raw`\\localhost\missing\notes`] } } })
+      const { servers } = JSON.parse(await ok('agent', 'move-in', 'cursor', '--dry-run', '--json'))
+      assert.deepEqual(servers[0].sandboxOffer.write, [])
+    },
+  )
+
+  await step('no entry is written for a data folder whose path cmd.exe misreads', async () => {
+    write(CURSOR, BEFORE_MOVE)
+    env.PATCHBAY_HOME = String.raw`C:\R&D`
+    try {
+      for (const words of [
+        ['connect', 'cursor'],
+        ['move-in', 'cursor', '--yes'],
+      ]) {
+        const { status, stdout, stderr } = await run('agent', ...words)
+        assert.equal(status, 1)
+        assert.match(stdout + stderr, /cmd\.exe misreads its "&"/)
+        assert.deepEqual(readJson(CURSOR), BEFORE_MOVE)
+      }
+    } finally {
+      delete env.PATCHBAY_HOME
+    }
   })
 
   await step('moving in, while another program holds the config file open for a moment', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { scriptProblem } from '../engine/pool/local/windows-tree.ts'
 import { isBriefRefusal } from '../engine/storage/replace-file.ts'
+import { isChangedByCmd } from './cmd-words.ts'
 import { copyOfEnvironment, layered, variableIn } from './environment.ts'
 import { windowsCandidates } from './programs.ts'
 import { pathInExports } from './registry-path.ts'
@@ -103,6 +104,12 @@ test('a script is not started with what cmd.exe would change', () => {
   expect(scriptProblem(script)).toBeNull()
   expect(scriptProblem({ ...script, args: ['a\nb'] })).toContain('line break')
   expect(scriptProblem({ ...script, cwd: raw`\\localhost\docs` })).toContain('drive letter')
+})
+
+test('a word of an entry that cmd.exe would split or fill in is known', () => {
+  const changed = ['http://localhost/?a=1&b=2', 'a|b', 'tool@^1', 'say "a&b"', '%PATH% too', 'a\nb']
+  const kept = ['--key=a,b', raw`C:\R&D notes`, 'a%20b%20c', '{"a": 1}', '(x)']
+  expect([...changed, ...kept].filter(isChangedByCmd)).toEqual(changed)
 })
 
 test('a rename is tried again only where Windows refused it for the moment', () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { put } from '#test/support/config-files.ts'
 import { scratchFolder } from '#test/support/scratch.ts'
-import { bridgeCommand, launcherScript } from './launcher.ts'
+import { bridgeCommand, checkLauncher, launcherScript } from './launcher.ts'
 
 const REPORT = 'console.log(JSON.stringify([process.argv.slice(2), process.execArgv, process.env.PATCHBAY_HOME]))'
 
@@ -88,4 +88,12 @@ test('the batch file spells no accent that the profile’s folder can supply, an
   expect(inProfile).toContain('set "PATCHBAY_HOME=%~dp0.."')
   expect(inProfile).not.toMatch(/ë|chcp/)
   expect(scriptFor('D:\\Café')).toMatch(/chcp.+65001[^]+"D:\\Café\\Patchbay.exe"/)
+})
+
+test('a launcher that cmd.exe would not find is refused, with the character at fault', () => {
+  const check = (profile) => () => checkLauncher(`C:\\Users\\${profile}\\.patchbay\\bin\\patchbay.cmd`)
+  for (const [profile, character] of Object.entries({ 'R&D': '&', 'a,b': ',', 'a ^b': '^', 'a %b%': '%' }))
+    expect(check(profile)).toThrow(`misreads its "${character}"`)
+  for (const profile of ['R & D', 'Zoë(work)', 'Doe, Ann']) expect(check(profile)).not.toThrow()
+  expect(() => checkLauncher('/home/R&D/bin/patchbay')).not.toThrow()
 })

@@ -1,7 +1,9 @@
 // The script that agents' entries point to. Its path never changes, and each start aims it at the running Patchbay.
 import { mkdirSync } from 'node:fs'
 import { dirname, posix, win32 } from 'node:path'
+import { Failure } from '#shared/errors.ts'
 import { entryPath } from '../../entries.ts'
+import { unfitForCall } from '../../system/cmd-words.ts'
 import type { Host } from '../host.ts'
 import { removeDrafts } from '../storage/drafts.ts'
 import { replaceFile } from '../storage/replace-file.ts'
@@ -89,6 +91,14 @@ export function writeLauncher({ places, env }: Pick<Host, 'places' | 'env'>): vo
   mkdirSync(dirname(places.launcher), { recursive: true, mode: 0o700 })
   removeDrafts(dirname(places.launcher))
   replaceFile(places.launcher, script, { mode: 0o700 })
+}
+
+/** Throws if no entry could start this launcher. */
+export function checkLauncher(launcher: string): void {
+  const character = launcher.endsWith('.cmd') && unfitForCall(launcher)
+  if (!character) return
+  const advice = 'Set PATCHBAY_HOME to a folder without it, or connect the agent over HTTP.'
+  throw new Failure('invalid', `An agent cannot start ${launcher}: cmd.exe misreads its "${character}". ${advice}`)
 }
 
 /** What an agent's entry runs. Most agents start programs without a shell, which on Windows cannot run a `.cmd`. */

@@ -3,6 +3,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { messageOf } from '#shared/errors.ts'
+import { mayLookAt } from '../../system/disk-walk.ts'
 
 const LARGEST_FILE = 1024 * 1024
 
@@ -40,6 +41,11 @@ function keyAt(path: string) {
 
 /** The file that is at fault, and why. The message never quotes what a file holds. */
 export function certificateProblem({ cert, key }: { cert: string; key: string }): ['cert' | 'key', string] | null {
+  // A network share is first reached when the connection starts, which is after the person has agreed to it.
+  if (!mayLookAt(cert) || !mayLookAt(key)) {
+    const partial = (['cert', 'key'] as const).find((name) => !isAbsolute({ cert, key }[name]))
+    return partial ? [partial, 'Give the whole paths of the certificate file and the key file.'] : null
+  }
   let certificate: X509Certificate | undefined
   try {
     certificate = certificateAt(cert)

@@ -4,6 +4,7 @@ import { basename, isAbsolute, join, relative } from 'node:path'
 import type { DraftTransport } from '#shared/connection-draft.ts'
 import { hostEntryOf } from '#shared/sandbox-hosts.ts'
 import { isContainerEngine, NEW_SANDBOX, type Sandbox } from '#shared/sandbox.ts'
+import { mayLookAt } from '../../system/disk-walk.ts'
 import { tidyPath } from './draft-check.ts'
 import { isWithin, pathProblem, realFolder, type Surroundings } from './sandbox-check.ts'
 
@@ -59,7 +60,7 @@ export function sandboxWarnings({ read, write }: Sandbox, around: Surroundings):
 function pathsNamedIn(words: string[], around: Surroundings): Pick<Sandbox, 'read' | 'write'> {
   const named = words.map((word) => tidyPath(word.replace(/^--?[\w-]+=/, ''), around.home))
   const paths = [...new Set(named)].filter(
-    (path) => isAbsolute(path) && !PROGRAMS.test(path) && !pathProblem(path, around),
+    (path) => isAbsolute(path) && !PROGRAMS.test(path) && mayLookAt(path) && !pathProblem(path, around),
   )
   const write = paths.filter((path) => statSync(path).isDirectory())
   return { read: paths.filter((path) => !write.includes(path)), write }

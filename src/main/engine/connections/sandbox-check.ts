@@ -5,6 +5,7 @@ import type { ConnectionDraft, DraftTransport } from '#shared/connection-draft.t
 import { Failure } from '#shared/errors.ts'
 import { hostEntryOf } from '#shared/sandbox-hosts.ts'
 import { type Sandbox, withWorkingFolder } from '#shared/sandbox.ts'
+import { mayLookAt } from '../../system/disk-walk.ts'
 import type { Host } from '../host.ts'
 import type { Transport } from '../storage/records.ts'
 import { folderProblem, tidyPath } from './draft-check.ts'
@@ -23,7 +24,7 @@ export function isWithin(folder: string, path: string): boolean {
 /** A folder that is gone is judged by its name. */
 export function realFolder(path: string): string {
   try {
-    return realpathSync.native(path)
+    return mayLookAt(path) ? realpathSync.native(path) : path
   } catch {
     return path
   }
@@ -59,7 +60,7 @@ export function closedFolderProblem(path: string, { places }: Surroundings): str
 
 function isFile(path: string): boolean {
   try {
-    return statSync(path).isFile()
+    return mayLookAt(path) && statSync(path).isFile()
   } catch {
     return false
   }

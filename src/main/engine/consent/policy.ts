@@ -5,6 +5,7 @@ import { AgentId, ClientId, Switch, ToolOffer, ToolSwitch } from '#shared/agent.
 import { Failure } from '#shared/errors.ts'
 import { placeOf, Remote, RemoteDraft } from '#shared/remote.ts'
 import { ToolMode, ToolView } from '#shared/tool.ts'
+import { mayLookAt } from '../../system/disk-walk.ts'
 import { CLIENTS } from '../clients/table.ts'
 import { isToolOffFor } from '../agents/own-entries.ts'
 import { projectPath } from '../agents/projects.ts'
@@ -108,8 +109,10 @@ export const policyCommands = {
     z.object({ overruledBy: z.string().nullable() }),
     (engine, { name, to, agent, project: stated }) => {
       const connection = engine.connections.find(name)
-      const project =
-        stated === undefined ? undefined : projectPath(stated, engine.settings.current.projects, engine.host.home)
+      const [{ projects }, { home }] = [engine.settings.current, engine.host]
+      // A project opens its network share to Patchbay for good, so even an `off` there needs the person first.
+      const opensShare = stated !== undefined && !mayLookAt(stated, [home, ...projects.map(({ path }) => path)])
+      const project = stated === undefined || opensShare ? stated : projectPath(stated, projects, home)
       const from = positionNow(engine, connection, agent, project)
       const consent = {
         summary: `Switch a connection to "${to}"`,
@@ -119,10 +122,11 @@ export const policyCommands = {
         ],
       }
       return {
-        consent: SWITCH_WIDTH[to] > SWITCH_WIDTH[from] ? consent : undefined,
+        consent: opensShare || SWITCH_WIDTH[to] > SWITCH_WIDTH[from] ? consent : undefined,
         run: () => {
           // Setting what is set already could undo a change that came in between.
-          if (to !== from) engine.actions['access.set']({ connectionId: connection.id, to, agent, project })
+          if (opensShare || to !== from)
+            engine.actions['access.set']({ connectionId: connection.id, to, agent, project })
           return { overruledBy: to === 'on' && project ? offAbove(engine, connection, agent, project) : null }
         },
       }

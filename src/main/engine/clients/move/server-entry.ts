@@ -4,6 +4,7 @@ import type { DraftAuth, DraftTransport } from '#shared/connection-draft.ts'
 import type { Detail } from '#shared/contract/clients.ts'
 import { Failure } from '#shared/errors.ts'
 import { exceptionsOf } from '#shared/exceptions.ts'
+import { isChangedByCmd } from '../../../system/cmd-words.ts'
 import { valuesByName } from '../../connections/secrets.ts'
 import { isEmpty } from '../files/syntax/config-text.ts'
 import type { Entry } from '../table.ts'
@@ -110,9 +111,11 @@ function localOf(transport: Exclude<DraftTransport, { kind: 'http' }>, { takesFo
   const { command, args, cwd } = transport
   const env = valuesByName(transport.env)
   if (!cwd || takesFolder) return { command, args, env, cwd }
-  return process.platform === 'win32'
-    ? { command: 'cmd', args: ['/d', '/c', 'cd', '/d', cwd, '&&', command, ...args], env }
-    : { command: 'sh', args: ['-c', 'cd "$0" && exec "$@"', cwd, command, ...args], env }
+  if (process.platform !== 'win32')
+    return { command: 'sh', args: ['-c', 'cd "$0" && exec "$@"', cwd, command, ...args], env }
+  if ([cwd, command, ...args].some(isChangedByCmd))
+    throw new Failure('invalid', 'its file takes no working folder, and cmd.exe would change its command line')
+  return { command: 'cmd', args: ['/d', '/c', 'cd', '/d', cwd, '&&', command, ...args], env }
 }
 
 function exceptionsTaken({ takesAudience, takesRedirect }: Shape, auth: DraftAuth | undefined) {

@@ -10,7 +10,7 @@ import type { Agent } from '../../storage/records.ts'
 import { replaceFile } from '../../storage/replace-file.ts'
 import type { Vault } from '../../storage/vault.ts'
 import { filesToWire, isInstalled } from './installed.ts'
-import { bridgeCommand } from '../launcher.ts'
+import { bridgeCommand, checkLauncher } from '../launcher.ts'
 import { withFileInErrors, causeOf, changeFile, hashOf, readBytes } from '../files/config-file.ts'
 import { addEntry, needsBackup, removeEntry, entryStateIn, type Target, Undo } from './entry-edit.ts'
 import { foldersOf } from '../folders.ts'
@@ -70,7 +70,8 @@ export class Wiring {
     }
   }
 
-  preview(client: ClientId): Promise<FileEdit[]> {
+  async preview(client: ClientId): Promise<FileEdit[]> {
+    checkLauncher(this.#host.places.launcher)
     const editOf = (path: string) => ({ path, ...addEntry(readBytes(path), this.#target(client)).shown })
     return Promise.all(this.targets(client).map((path) => withFileInErrors(path, () => editOf(path))))
   }

@@ -5,6 +5,7 @@ import type { BundleField, BundleSetting, BundleValues } from '#shared/bundle.ts
 import { Failure } from '#shared/errors.ts'
 import { NEW_SANDBOX, type Sandbox } from '#shared/sandbox.ts'
 import { MASK } from '#shared/trace.ts'
+import { mayLookAt } from '../../../system/disk-walk.ts'
 import type { Bundle } from '../../storage/records.ts'
 import { folderProblem, tidyPath } from '../draft-check.ts'
 import { secretsOfValue } from '../draft-parts.ts'
@@ -56,7 +57,7 @@ export function withChosenPaths(sandbox: Sandbox, before: Bundle | undefined, af
   const [had, has] = [new Set(chosenPaths(before)), new Set(chosenPaths(after))]
   const stays = (path: string) => has.has(path) || !had.has(path)
   const read = sandbox.read.filter(stays)
-  const gained = [...has.difference(had)].filter((path) => existsSync(path) && !read.includes(path))
+  const gained = [...has.difference(had)].filter((path) => mayLookAt(path) && existsSync(path) && !read.includes(path))
   return { ...sandbox, read, write: [...new Set([...sandbox.write.filter(stays), ...gained])] }
 }
 
@@ -86,6 +87,7 @@ export function isOfAnotherMaker({ about: old }: Bundle, { about: now }: Bundle)
 function pathProblem({ type }: BundleSetting, path: string): string | null {
   if (type === 'directory') return folderProblem(path)
   if (!isAbsolute(path)) return `Give the whole path of the file "${path}".`
+  if (!mayLookAt(path)) return null
   try {
     return statSync(path).isDirectory() ? `"${path}" is a folder, not a file.` : null
   } catch {
