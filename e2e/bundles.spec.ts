@@ -118,6 +118,8 @@ test('a download from the registry can be cancelled, and doing without a sandbox
   await expect.poll(() => unpacked(app)).toEqual([])
 
   await button(page, 'Install notes as a bundle').click()
+  await expect(dialog).toContainText('FoldersNone')
+  await dialog.getByRole('textbox', { name: 'Note folders' }).fill(desktop.home)
   await expect(dialog).toContainText('holds your whole home folder')
   await dialog.getByLabel('API key').fill(KEY)
   await dialog.getByRole('checkbox', { name: /sandbox/ }).uncheck()
