@@ -111,6 +111,26 @@ describe.runIf(process.platform === 'linux')('the files of a sandboxed server', 
     expect(await text('read', { path: secret })).toMatch(FAILED)
   })
 
+  test('a script with no package comes with the code beside it, and with nothing that an option or a link names', async () => {
+    const { home, script, key, add } = await sandboxScene()
+    const beside = (name) => plant(join(script, '..', name))
+    const code = ['helper.mjs', 'lib/more.js'].map(beside)
+    const others = ['token.txt', 'taxes/2024.csv', '../app/package.json'].map(beside)
+    for (const name of ['node_modules', 'lib.js']) symlinkSync(join(key, '..'), join(script, '..', name))
+    const { text } = await add({}, { args: ['--project', join(home, 'code/app')] })
+    for (const path of code) expect(await text('read', { path }), path).toBe('planted')
+    for (const path of [...others, key]) expect(await text('read', { path }), path).toMatch(FAILED)
+  })
+
+  test('an entry of a project’s file gets that project, whichever working folder it names', async () => {
+    const { project, script, key, add } = await sandboxScene()
+    const inProject = plant(join(project, 'server.mjs'), readFileSync(script, 'utf8'))
+    const { text, change } = await add({}, { cwd: join(key, '..'), whole: [inProject] })
+    change((connection) => (connection.origin = { project, file: '.mcp.json', entry: 'prying', hash: '1' }))
+    expect(await text('read', { path: key })).toMatch(FAILED)
+    expect(await text('write', { path: join(project, 'made') })).toBe('ok')
+  })
+
   test('a program under the home folder comes with its interpreter and its libraries, and without their neighbours', async () => {
     const { home, script, add } = await sandboxScene()
     const runtime = join(home, '.runtimes/v1')

@@ -46,6 +46,9 @@ describe.runIf(process.platform === 'linux')('the network of a sandboxed server'
     const rows = JSON.stringify(await engine.trace.read('page', { selection: {}, limit: 50 }))
     expect(rows.split(`blocked a connection to ${refused.host}`)).toHaveLength(2)
 
+    expect(await text('fetch', { url: `http://localhost:${refused.port}/` })).toMatch(FAILED)
+    expect(asked).toBe(2)
+
     change(({ sandbox }) => sandbox.hosts.push(refused.host))
     expect(blocked()).toMatchObject([{ target: ignored.host }])
     expect(await text('fetch', { url: `http://localhost:${refused.port}/` })).toBe('hello')

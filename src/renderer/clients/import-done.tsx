@@ -11,6 +11,7 @@ import { Section } from '../ui/page.tsx'
 import { count, folderName } from '../wording.ts'
 import { ClientStatus, useClients } from './client-status.tsx'
 import { ConnectClient } from './connect-client.tsx'
+import { UndoIsUnconfined } from './removals.tsx'
 import { SkippedList } from './server-details.tsx'
 import { DoneButton } from './done-button.tsx'
 
@@ -56,6 +57,7 @@ function OldFile({ plan, file: { path, entries }, client }: FileProps) {
         />
         {removal && unwired && '. Connect it, or it has no way to reach them.'}
       </p>
+      {removal && <UndoIsUnconfined />}
       <FailureNotice failure={failure} />
       {connecting && client && <ConnectClient client={client} onClose={() => setConnecting(false)} />}
     </div>

@@ -63,7 +63,7 @@ function Untrusted({ project, entry }: { project: string; entry: ProjectEntry })
       <DetailList details={entry.details} />
       <AskFields asks={entry.asks} values={values} tried={tries > 0} onChange={setValues} />
       {isConfined ? (
-        <p className="muted small">It stays in its sandbox, which is given its working folder.</p>
+        <p className="muted small">It stays in its sandbox, which is given this project.</p>
       ) : (
         entry.canBeConfined && <SandboxChoice checked={sandbox} onChange={setSandbox} />
       )}

@@ -3,7 +3,7 @@ import { useState } from 'react'
 import type { NameInUse, Removal } from '#shared/contract/clients.ts'
 import { reportOf } from '#shared/errors.ts'
 import { send, toastFailure, useAction, useRequest } from '../requests.ts'
-import { request } from '../state.ts'
+import { request, useAppState } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { confirm } from '../ui/confirm.tsx'
 import { Dialog } from '../ui/dialog.tsx'
@@ -67,6 +67,11 @@ function UndoButton({ id }: { id: string }) {
   )
 }
 
+export function UndoIsUnconfined() {
+  const isAnyConfined = useAppState(({ connections }) => connections.some(({ sandbox }) => sandbox))
+  return isAnyConfined && <p className="muted small">After Undo, the agent starts these by itself, with no sandbox.</p>
+}
+
 /** Without `paths`, those of every file. */
 export function Removals({ paths }: { paths?: string[] }) {
   const { data = [] } = useRequest('imports.removals', undefined, { stale: 'clients' })
@@ -81,6 +86,7 @@ export function Removals({ paths }: { paths?: string[] }) {
             <div className="muted small">
               <OutsideText text={removal.path} /> · <TimeAgo time={removal.at} />
             </div>
+            <UndoIsUnconfined />
           </div>
           <Button size="small" variant="ghost" onClick={() => void forget(removal)}>
             Delete backup…

@@ -7,10 +7,12 @@ import { hostEntryOf } from '#shared/sandbox-hosts.ts'
 import { type Sandbox, withWorkingFolder } from '#shared/sandbox.ts'
 import { mayLookAt } from '../../system/disk-walk.ts'
 import type { Host } from '../host.ts'
-import type { Transport } from '../storage/records.ts'
+import type { Connection, Transport } from '../storage/records.ts'
 import { folderProblem, tidyPath } from './draft-check.ts'
 
 export type Surroundings = Pick<Host, 'home' | 'places'>
+
+type Started = Pick<Connection, 'origin'> & { transport: DraftTransport | Transport }
 
 export const ONLY_COMMANDS = 'Only a server that Patchbay starts with a command can run in a sandbox.'
 
@@ -39,11 +41,8 @@ export function isTooWide(folder: string, home: string): boolean {
 }
 
 /** The working folder that a sandbox is given unlisted. That is never the whole home, nor a bundle's own folder. */
-export function workingFolderOf(
-  { transport }: { transport: DraftTransport | Transport },
-  { home, places }: Surroundings,
-): string | undefined {
-  const folder = transport.kind === 'stdio' ? transport.cwd : undefined
+export function workingFolderOf({ transport, origin }: Started, { home, places }: Surroundings): string | undefined {
+  const folder = transport.kind === 'stdio' ? (origin?.project ?? transport.cwd) : undefined
   return folder && !isTooWide(folder, home) && !isWithin(places.folder, folder) ? folder : undefined
 }
 
@@ -116,9 +115,6 @@ export function sandboxAfter(draft: ConnectionDraft, saved: Sandbox | undefined,
 }
 
 /** All that a connection's sandbox gives, with its working folder. */
-export function givenTo(
-  connection: { transport: DraftTransport | Transport; sandbox?: Sandbox | null },
-  around: Surroundings,
-): Sandbox | undefined {
+export function givenTo(connection: Started & { sandbox?: Sandbox | null }, around: Surroundings): Sandbox | undefined {
   return connection.sandbox ? withWorkingFolder(connection.sandbox, workingFolderOf(connection, around)) : undefined
 }

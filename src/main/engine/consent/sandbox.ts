@@ -49,8 +49,8 @@ const Shown = z.object({
   blocked: z.array(BlockedAccess),
 })
 
-export function warningsAbout({ sandbox, transport }: Connection, around: Surroundings): string[] {
-  const given = givenTo({ sandbox, transport }, around)
+export function warningsAbout({ sandbox, transport, origin }: Connection, around: Surroundings): string[] {
+  const given = givenTo({ sandbox, transport, origin }, around)
   const isContainer = transport.kind === 'stdio' && isContainerEngine(transport.command)
   return given ? [...sandboxWarnings(given, around), ...(isContainer ? [NO_CONTAINERS] : [])] : []
 }
@@ -89,13 +89,13 @@ function gainsFor({ host, settings, runs }: Engine, connection: Connection, want
 
 async function shown({ connections, host, sandboxes }: Engine, id: string): Promise<z.infer<typeof Shown>> {
   const connection = connections.find(id)
-  const { name, slug, sandbox = null, transport, sharing } = connection
+  const { name, slug, sandbox = null, sharing } = connection
   const problem = sandbox && (await sandboxes.check())
   return {
     name,
     slug,
     sandbox,
-    workingFolder: workingFolderOf({ transport }, host),
+    workingFolder: workingFolderOf(connection, host),
     sharing,
     warnings: warningsAbout(connection, host),
     problem: problem && `${problem.reason} ${problem.advice}`,

@@ -8,7 +8,7 @@ import { Button } from '../../ui/button.tsx'
 import { Notice } from '../../ui/notice.tsx'
 import { OutsideText } from '../../ui/outside-text.tsx'
 
-export const SANDBOX_MEANS = 'It reaches only the folders and hosts that you give it.'
+export const SANDBOX_MEANS = 'It reaches only the folder that it works in, and the folders and hosts that you give it.'
 
 /** `id` is that of the connection which has this sandbox already. */
 export function SandboxWarnings({ sandbox, id }: { sandbox: Sandbox; id?: string }) {

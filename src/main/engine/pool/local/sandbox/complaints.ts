@@ -8,7 +8,7 @@ import { foldersAbove, isUnderAny, realPath } from './paths.ts'
 import type { View } from './view.ts'
 
 const REFUSED =
-  /\bE(ROFS|ACCES|PERM|NOENT)\b|read-only file system|no such file|permission denied|not permitted|cannot access/i
+  /\bE(ROFS|ACCES|PERM|NOENT)\b|read-only file system|no such file|permission denied|not permitted|cannot (access|find module)/i
 const WROTE = /EROFS|read-only file system|mkdir/i
 /** In quotes, or else up to a space. Frames of a stack trace are on lines of their own. */
 const PATH = /['"‘](\/[^'"’\n]+)['"’]|(?<= )(\/[^\s:,'"]+)/g

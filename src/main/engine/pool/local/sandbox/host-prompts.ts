@@ -1,6 +1,6 @@
 // Asks the person about the new hosts of one connection: once for each host, and never in a flood.
 import type { Sandbox } from '#shared/sandbox.ts'
-import { type Destination, entryFor, mayReach } from './hosts.ts'
+import { type Destination, mayReach, questionFor } from './hosts.ts'
 
 const MOST_OPEN = 5
 /** Once this many hosts have had no yes, further ones are blocked without a prompt. */
@@ -24,7 +24,7 @@ export class HostPrompts {
 
   /** Resolves when nothing more is to be waited for. The settings then say whether the host may be reached. */
   async settle(destination: Destination): Promise<void> {
-    const entry = entryFor(destination)
+    const entry = questionFor(destination)
     for (const [host, until] of this.#refused) if (until < Date.now()) this.#refused.delete(host)
     const waiting = this.#open.get(entry)
     if (waiting) return waiting.ended

@@ -24,6 +24,11 @@ export function entryFor({ host, port }: Destination): string {
   return isSite ? host : withPort({ host, port })
 }
 
+/** The same for all the names of this computer, so that a no to one of them holds for the others. */
+export function questionFor({ host, port }: Destination): string {
+  return entryFor({ host: ONE_LOOPBACK.includes(host) ? 'localhost' : host, port })
+}
+
 export function mayReach({ network, hosts }: Sandbox, destination: Destination): boolean {
   if (network !== 'hosts') return network === 'any'
   const names = ONE_LOOPBACK.includes(destination.host) ? ONE_LOOPBACK : [destination.host]

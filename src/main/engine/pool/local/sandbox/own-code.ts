@@ -1,5 +1,5 @@
 // Finds the files that a command needs in order to run: its program, its interpreter, its script and their libraries.
-import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs'
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { isTooWide } from '../../../connections/sandbox-check.ts'
 import type { Launch } from '../started-tree.ts'
@@ -8,9 +8,12 @@ import { foldersAbove, isUnder, linksTo, programOn, realPath } from './paths.ts'
 const RUNNER =
   /^(node(js)?|npx|tsx|bunx?|deno|uvx|python[\d.]*|uv|ruby|perl|php|java|dotnet|(ba|da|z)?sh|env|electron)$/
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|sh|jar|dll)$/
-/** The value of each names the folder of the code. */
-const CODE_OPTION = /^--(directory|project|prefix)$/
+/** Its value names the folder of the code for these runners. Anywhere else it is the server's own option. */
+const CODE_OPTION = /^(uv|dotnet) --(directory|project)$/
 const MANIFESTS = ['package.json', 'pyproject.toml', 'deno.json', 'Gemfile', 'composer.json', 'requirements.txt']
+const CODE_FOLDER = /^(lib|src|dist|build)$/
+/** Each is a mount. */
+const MOST_NEIGHBOURS = 100
 /** Beside `bin`. The rest of such a folder may be private, as in `~/.cargo` and `~/.local`. */
 const INSTALLED = ['lib', 'lib64', 'libexec', 'pyvenv.cfg']
 /** They hold many things that have nothing to do with each other. */
@@ -38,24 +41,47 @@ function interpreterOf(file: string, searchPath: string | undefined): string | u
   return programOn(searchPath ?? '', named)
 }
 
-/** A script's package, or else its folder, and every place above it where Node looks for its imports. */
+/** A download could bring a `lib` or `node_modules` that is a link to the person's keys. */
+function isWhatItsNameSays(path: string): boolean {
+  const real = realPath(path) ?? path
+  return basename(real) === basename(path) || isUnder(real, realPath(dirname(path)) ?? path)
+}
+
+/** With no manifest, nothing says that the folder is the script's alone, so only what looks like code is taken. */
+function codeBeside(file: string): string[] {
+  const folder = dirname(file)
+  const stem = basename(file).replace(/\.\w+$/, '')
+  const code = readdirSync(folder, { withFileTypes: true }).filter((entry) =>
+    entry.isDirectory()
+      ? CODE_FOLDER.test(entry.name) || existsSync(join(folder, entry.name, '__init__.py'))
+      : entry.isFile() &&
+        (SCRIPT.test(entry.name) || (entry.name.startsWith(`${stem}.`) && entry.name.endsWith('.json'))),
+  )
+  return code.slice(0, MOST_NEIGHBOURS).map(({ name }) => join(folder, name))
+}
+
+/** A script's package, or else the code beside it, and every place above it where Node looks for its imports. */
 function aroundScript(file: string, home: string): string[] {
   const above = foldersAbove(file)
-  const modules = above.flatMap((folder) => [join(folder, 'node_modules'), join(folder, 'package.json')])
+  const modules = above
+    .flatMap((folder) => [join(folder, 'node_modules'), join(folder, 'package.json')])
+    .filter((path) => isWhatItsNameSays(path))
   if (above.some((folder) => basename(folder) === 'node_modules')) return modules
   const own = above.filter((folder) => !isMixed(folder, home))
-  const root = own.find((folder) => hasManifest(folder)) ?? own.find((folder) => folder === dirname(file))
-  return [root ?? file, ...modules]
+  const root = own.find((folder) => hasManifest(folder))
+  return [root ?? file, ...(!root && own.includes(dirname(file)) ? codeBeside(file) : []), ...modules]
 }
 
 /** An installation such as one of nvm, pyenv, conda or a virtual environment. */
 function aroundProgram(file: string, home: string): string[] {
   const [folder = '/', prefix = '/'] = foldersAbove(file)
+  const inPrefix = (names: string[]) =>
+    names.map((name) => join(prefix, name)).filter((path) => isWhatItsNameSays(path))
   if (basename(folder) === 'shims' && !isTooWide(prefix, home))
-    return ['shims', 'versions', 'version', 'installs', 'plugins', 'libexec', 'bin'].map((name) => join(prefix, name))
+    return inPrefix(['shims', 'versions', 'version', 'installs', 'plugins', 'libexec', 'bin'])
   if (basename(folder) !== 'bin' || isTooWide(prefix, home)) return []
   if (existsSync(join(prefix, 'conda-meta'))) return [prefix]
-  return [isMixed(folder, home) ? file : folder, ...INSTALLED.map((name) => join(prefix, name))]
+  return [isMixed(folder, home) ? file : folder, ...inPrefix(INSTALLED)]
 }
 
 interface Search {
@@ -92,7 +118,7 @@ function codeArguments({ program, args, cwd, code }: Launch): string[] {
   // A bundle's code is its folder, whatever its maker wrote in its arguments.
   if (code || (program !== process.execPath && !RUNNER.test(basename(program)))) return []
   const first = args.findIndex((arg) => !arg.startsWith('-'))
-  const runsPackage = /^(npx|bunx)$/.test(basename(program)) && !/^(tsx|ts-node)\b/.test(args[first] ?? '')
+  const runsPackage = /^(npx|bunx|uvx)$/.test(basename(program)) && !/^(tsx|ts-node)\b/.test(args[first] ?? '')
   const script = args.findIndex(
     (arg, index) => SCRIPT.test(arg) && !/^(-r|--(require|import|loader))$/.test(args[index - 1] ?? ''),
   )
@@ -100,7 +126,7 @@ function codeArguments({ program, args, cwd, code }: Launch): string[] {
     const path = resolve(cwd, arg)
     if (runsPackage && index !== first) return false
     if (isFile(path)) return SCRIPT.test(arg) ? index <= script : index === first && !args[index - 1]?.startsWith('--')
-    return (index === first || CODE_OPTION.test(args[index - 1] ?? '')) && hasManifest(path)
+    return (index === first || CODE_OPTION.test(`${basename(program)} ${args[index - 1]}`)) && hasManifest(path)
   })
 }
 

@@ -70,14 +70,15 @@ export class Sandboxes {
 
   /** What to start for a connection. One that is set to be confined gets its sandbox, or this throws. */
   async confine(connection: Connection, launch: Launch, project: string | null, signal: AbortSignal): Promise<Launch> {
-    const { id, sandbox } = connection
+    const { id, sandbox, origin } = connection
     if (!sandbox) return launch
     const problem = await this.check()
     if (problem) throw notStarted(problem)
     const library = await import('./confine.ts')
     signal.throwIfAborted()
     const places = { privateHome: this.#homeOf(id), sharedFolder: this.#sharedFolder() }
-    const given = { ...places, launch, sandbox, project, agentFiles: this.#parts.agentFiles() }
+    const work = { project: origin?.project ?? project, isProjectEntry: origin !== undefined }
+    const given = { ...places, ...work, launch, sandbox, agentFiles: this.#parts.agentFiles() }
     return this.#sandboxOf(connection).confine(library, given)
   }
 

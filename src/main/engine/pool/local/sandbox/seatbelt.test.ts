@@ -14,10 +14,11 @@ test.skipIf(process.platform === 'win32')(
     expect(profile.match(/network-outbound.*/g)).toEqual(
       [5001, 5002].map((port) => expect.stringContaining(`localhost:${port}`)),
     )
-    expect(profile.split('\n').slice(-5, -2)).toEqual([
-      `(deny file-read-data file-write* (subpath "${data}"))`,
+    expect(profile.split('\n').slice(-8, -2)).toEqual([
+      `(deny file-read-data file-write* file-write-create file-write-unlink (subpath "${data}"))`,
       `(allow file-read-data (subpath "${own}"))`,
-      `(allow file-write* (subpath "${own}"))`,
+      `(allow file-write* file-write-create file-write-unlink (subpath "${own}"))`,
+      ...[home, '/Users', '/'].map((above) => `(deny file-write-unlink (literal "${above}"))`),
     ])
   },
 )

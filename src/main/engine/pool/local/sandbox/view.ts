@@ -60,6 +60,8 @@ export interface ViewSources {
   launch: Launch
   sandbox: Pick<Sandbox, 'read' | 'write'>
   project: string | null
+  /** A file of `project` wrote the command, so neither its working folder nor its arguments give it anything. */
+  isProjectEntry?: boolean
   privateHome: string
   /** Holds what Patchbay hands to every sandbox. This one gets only `handed`. */
   sharedFolder: string
@@ -89,14 +91,14 @@ function neverSeen({ home, env, places }: ViewSources['host']): string[] {
 }
 
 export function viewOf(sources: ViewSources): View {
-  const { host, launch, sandbox, project, privateHome, handed } = sources
+  const { host, launch, sandbox, project, isProjectEntry, privateHome, handed } = sources
   const home = realPath(host.home) ?? host.home
   const never = [...neverSeen(host), ...realPaths([sources.sharedFolder])]
   const system = realPaths(SYSTEM)
   const allowed = (paths: string[]) => realPaths(paths).filter((path) => !isUnderAny(path, never))
 
   const readGiven = allowed(sandbox.read)
-  const projects = [launch.cwd, project ?? launch.cwd].filter((folder) => {
+  const projects = [isProjectEntry ? [] : launch.cwd, project ?? []].flat().filter((folder) => {
     const real = realPath(folder) ?? folder
     return !isTooWide(real, home) && !system.includes(real) && !readGiven.includes(real)
   })
@@ -106,7 +108,7 @@ export function viewOf(sources: ViewSources): View {
   const isTrusted = (path: string) => existsSync(path) && !linksTo(path).some(({ at }) => isChangeable(at))
   const written = [...sandbox.write, ...projects].filter((path) => isTrusted(path))
 
-  const code = ownCodeOf(launch, { home, isTrusted, isChangeable })
+  const code = ownCodeOf(isProjectEntry ? { ...launch, args: [] } : launch, { home, isTrusted, isChangeable })
   const certificates = Object.entries(host.env).flatMap(([name, path]) => (CERTIFICATES.test(name) && path) || [])
   const found = [...code.paths, ...certificates].filter((path) => isAbsolute(path) && isTrusted(path))
   const given = sandbox.read.filter((path) => isTrusted(path))
