@@ -22,6 +22,8 @@ function ownFiles(host: TrustSources): string[] {
 function certificatesIn(file: string): string[] {
   try {
     const bytes = readFileSync(file)
+    // Node ignores an empty file too, and some set-ups name one for every computer.
+    if (bytes.toString().trim() === '') return []
     // Windows and macOS export one certificate in binary form.
     return (bytes.toString().match(PEM) ?? [bytes]).map((each) => new X509Certificate(each).toString())
   } catch (error) {
