@@ -122,6 +122,14 @@ describe.runIf(process.platform === 'linux')('the files of a sandboxed server', 
     for (const path of [...others, key]) expect(await text('read', { path }), path).toMatch(FAILED)
   })
 
+  test('an import that it cannot see is listed as blocked, and one that does not exist is not', async () => {
+    const { home, add } = await sandboxScene()
+    const [hidden, missing] = [plant(join(home, 'shared/index.js'), ''), join(home, 'shared/typo.js')]
+    const { text, blocked } = await add()
+    for (const path of [hidden, missing]) await text('run', { line: `"${process.execPath}" "${path}"` })
+    expect(blocked()).toMatchObject([{ kind: 'read', target: hidden, canAllow: true }])
+  })
+
   test('an entry of a project’s file gets that project, whichever working folder it names', async () => {
     const { project, script, key, add } = await sandboxScene()
     const inProject = plant(join(project, 'server.mjs'), readFileSync(script, 'utf8'))

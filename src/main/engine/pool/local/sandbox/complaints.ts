@@ -17,6 +17,8 @@ const MOST_PATHS = 4
 
 function attemptAt(named: string, line: string, views: View[]): Attempt[] {
   const exists = existsSync(named)
+  // Any other file that is missing may be one that it wanted to make.
+  if (!exists && /cannot find module/i.test(line)) return []
   const nearest = WROTE.test(line) ? foldersAbove(named).find((folder) => existsSync(folder)) : dirname(named)
   const target = realPath(exists ? named : (nearest ?? named))
   if (!target || isUnderAny(target, ['/proc', '/dev', '/sys']) || target === '/tmp') return []
