@@ -22,14 +22,14 @@ function unpacked({ dataFolder }) {
 test('a bundle is opened, set up by keyboard, updated by a drop, and removed', async ({ desktop, unstarted: app }) => {
   const notes = join(desktop.home, 'My Notes')
   mkdirSync(notes)
-  const author = { name: '<b>Ada</b>' }
+  const author = { name: '<b>Maker</b>' }
   const first = await packBundle(desktop.folder, { name: 'field notes.mcpb', manifest: { author } })
   await app.launch({ args: [first] })
   const { page } = app
   const dialog = page.getByRole('dialog')
 
   await test.step('the dialog says who made it, and refuses a value at its field', async () => {
-    await expect(dialog).toContainText(/Install Field Notes.*<b>Ada<\/b>.*Not signed/)
+    await expect(dialog).toContainText(/Install Field Notes.*<b>Maker<\/b>.*Not signed/)
     await expect(dialog.getByRole('checkbox', { name: /sandbox/ })).toBeChecked()
     await dialog.getByRole('textbox', { name: 'Note folders' }).fill(notes)
     await expect(dialog).toContainText(`Reads and writes${notes}`)

@@ -20,7 +20,7 @@ const PACKAGES = [
   '@playwright/mcp@0.0.86',
 ]
 const CLI = join(import.meta.dirname, '../out/main/cli.js')
-const IDENTITY = ['AUTHOR', 'COMMITTER'].flatMap((who) => [`GIT_${who}_NAME=Ada`, `GIT_${who}_EMAIL=ada@example.com`])
+const IDENTITY = ['AUTHOR', 'COMMITTER'].flatMap((who) => [`GIT_${who}_NAME=Tester`, `GIT_${who}_EMAIL=tester@example.com`])
 const BROWSER = '--executable-path /usr/bin/chromium --headless --no-sandbox --proxy-server http://localhost:3128'
 
 const withVariables = (...variables: string[]) => variables.flatMap((variable) => ['--env', variable])
@@ -83,8 +83,8 @@ async function check(folder: string, home: string): Promise<void> {
       assert.equal(readFileSync(join(project, 'note.txt'), 'utf8'), 'Hello')
     },
     async memory() {
-      await call('memory__create_entities', { entities: [{ name: 'Ada', entityType: 'person', observations: [] }] })
-      assert.match(await call('memory__read_graph', {}), /Ada/)
+      await call('memory__create_entities', { entities: [{ name: 'Shop', entityType: 'project', observations: [] }] })
+      assert.match(await call('memory__read_graph', {}), /Shop/)
     },
     async git() {
       await call('git__git_add', { path: project, paths: ['note.txt'] })

@@ -13,7 +13,7 @@ import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 const PATIENCE_MS = 45_000
 const SERVER = join(import.meta.dirname, 'server.mjs')
 
-export const home = String.raw`C:\users\Zoë Ann (work) [2]`
+export const home = String.raw`C:\users\Café desk (work) [2]`
 export const dataFolder = join(home, '.patchbay')
 export const shop = join(home, 'shop')
 export const tools = join(home, 'my tools')

@@ -11,6 +11,8 @@ export function noticeOf(prompt: Prompt | ListedPrompt): string {
     case 'question':
       return `${prompt.connectionName} has a question`
     case 'settings':
-      return 'A command wants to change your settings'
+      return prompt.connectionName === undefined
+        ? 'A command wants to change your settings'
+        : `${prompt.connectionName} wants to reach a new host`
   }
 }

@@ -112,6 +112,8 @@ export const SettingsPrompt = z.object({
   summary: z.string(),
   /** What came from outside: a whole command, a URL, a file's name. */
   details: z.array(z.object({ label: z.string(), value: z.string() })),
+  /** Set when no command asks, but this connection's sandboxed server, for a new host. */
+  connectionName: z.string().optional(),
 })
 export type SettingsPrompt = z.infer<typeof SettingsPrompt>
 

@@ -22,7 +22,7 @@ test.skipIf(process.platform === 'win32')(
 
     const adding = add(file, ...settings, '--host', 'localhost:8080')
     const prompt = await serving.next()
-    expect(JSON.stringify(prompt)).toMatch(/Ada Example.*Not signed.*Reads and writes.*\/a".*\/b".*localhost:8080/)
+    expect(JSON.stringify(prompt)).toMatch(/Example Tools.*Not signed.*Reads and writes.*\/a".*\/b".*localhost:8080/)
     writeFileSync(file, 'Something else')
     serving.send({ id: prompt.id, answer: 'accept' })
     expect((await adding).stdout).toContain('notes is ready, with 3 tools.')

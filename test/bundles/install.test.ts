@@ -96,7 +96,7 @@ test('settings reach the server as typed, and secrets are only in the vault', as
   const files = { 'server/index.js': serverSource().replace('fs.writeFileSync(path, text)', seen) }
   const [folder, database, note] = [
     scratchFolder(),
-    'postgres://ada:walnut-tree-91@localhost/notes',
+    'postgres://app:walnut-tree-91@localhost/notes',
     '${__dirname} $& ${user_config.api_key}',
   ]
   const id = await install(
@@ -166,10 +166,10 @@ test('an update keeps the settings, holds changed tools, and is undone if it doe
   expect(engine.state().connections[0].heldCount).toBe(1)
   expect(foldersOf(engine)).toHaveLength(1)
 
-  const older = await open(engine, { manifest: { author: { name: 'Eve' } } })
-  expect(older.installed[0].warnings.join(' ')).toMatch(/another author: "Eve".*downgrade/)
+  const older = await open(engine, { manifest: { author: { name: 'Other Tools' } } })
+  expect(older.installed[0].warnings.join(' ')).toMatch(/another author: "Other Tools".*downgrade/)
   await expect(update(older)).rejects.toThrow(/API key .*gets no saved secret/)
-  await update(older, { api_key: ['for Eve'] })
+  await update(older, { api_key: ['for Other Tools'] })
   await expect(update(await open(engine, { manifest: { name: 'other' } }))).rejects.toThrow(/another bundle/)
 })
 

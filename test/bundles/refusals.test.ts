@@ -77,11 +77,11 @@ test('each fault is named with the file, and nothing stays on disk', async () =>
 
 test('what is only unusual opens: an old .dxt, a byte order mark, extra fields, backslashes and inner links', async () => {
   const { open, folder } = await opener()
-  const fields = { manifest_version: undefined, dxt_version: '0.1', extra: 1, author: { name: 'Ada', email: 'none' } }
+  const fields = { manifest_version: undefined, dxt_version: '0.1', extra: 1, author: { name: 'Maker', email: 'none' } }
   const { name, content } = manifest({ ...fields, ...binary('bin/tool') })
   const links = process.platform === 'win32' ? [] : [{ name: 'lib/.bin/tool', target: '../../bin/tool' }]
   const opened = await open(zipOf([{ name, content: `\uFEFF${content}` }, { name: String.raw`bin\tool` }, ...links]))
-  expect(opened).toMatchObject({ about: { author: 'Ada', runtime: 'binary' }, missing: null })
+  expect(opened).toMatchObject({ about: { author: 'Maker', runtime: 'binary' }, missing: null })
   const root = join(folder, readdirSync(folder)[0])
   expect(readFileSync(join(root, 'bin/tool'), 'utf8')).toBe('')
   for (const link of links) {

@@ -218,7 +218,7 @@ test('what could not be connected is refused, with the cause', async () => {
 })
 
 test('each system is offered the ways that it has', () => {
-  const launcher = String.raw`C:\Users\Zoë (work)\.patchbay\bin\patchbay.cmd`
+  const launcher = String.raw`C:\Users\Café (work)\.patchbay\bin\patchbay.cmd`
   const ways = (platform, remote, port = 47_824) =>
     remoteWays('far', remote, { platform, port, launcher, remoteSocket: '/data/remote/sock' })
   const ids = (...given) => ways(...given).map(({ id }) => id)

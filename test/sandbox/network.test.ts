@@ -15,6 +15,7 @@ describe.runIf(process.platform === 'linux')('the network of a sandboxed server'
     const waiting = Promise.all([text('fetch', { url }), text('fetch', { url }), text('get', { url })])
     expect(await nextPrompt()).toMatchObject({
       kind: 'settings',
+      connectionName: 'Prying 1',
       details: [{ value: 'Prying 1' }, { value: host }],
     })
     await text('about')

@@ -50,7 +50,7 @@ export const MANIFEST = {
   display_name: 'Field Notes',
   version: '1.0.0',
   description: 'Reads and writes notes in the folders that you choose.',
-  author: { name: 'Ada Example' },
+  author: { name: 'Example Tools' },
   server: {
     type: 'node',
     entry_point: 'server/index.js',

@@ -1,5 +1,6 @@
 // System notifications: a prompt waits, a service needs a sign-in, or the app runs on with no window and no tray.
-import { app, Notification, type NotificationConstructorOptions } from 'electron'
+import { app, BrowserWindow, Notification, type NotificationConstructorOptions } from 'electron'
+import type { ListedPrompt, Prompt } from '#shared/prompt.ts'
 import { noticeOf } from '#shared/prompt-notice.ts'
 import { type Loss, LOSS_TITLES } from '#shared/state.ts'
 import { showingHere } from './app-window.ts'
@@ -43,9 +44,7 @@ function announcePrompts({ engine: { prompts }, promptWindow }: Controls): void 
     announced = undefined
     withdraw('prompt')
   }
-  // A burst of prompts is one notification, which goes when its own prompt does. Putting them off ends a burst.
-  promptWindow.cameUp.on(forget)
-  prompts.added.on((prompt) => {
+  function tell(prompt: Prompt | ListedPrompt) {
     announced ??= prompt.id
     const { urgency } = showingHere()
     const options = { title: noticeOf(prompt), body: 'Click to review it in Patchbay.', urgency }
@@ -55,9 +54,17 @@ function announcePrompts({ engine: { prompts }, promptWindow }: Controls): void 
       () => promptWindow.focus(),
       () => promptWindow.callAttention(),
     )
-  })
+  }
+  // A burst of prompts is one notification, which goes when its own prompt does. Putting them off ends a burst.
+  promptWindow.cameUp.on(forget)
+  prompts.added.on(tell)
   prompts.changed.on(() => {
-    if (!prompts.list().some(({ id }) => id === announced)) forget()
+    const waiting = prompts.list()
+    if (announced === undefined || waiting.some(({ id }) => id === announced)) return
+    forget()
+    // That one lapsed while the person was elsewhere, so the others may still be unseen.
+    const newest = waiting.at(-1)
+    if (newest && !BrowserWindow.getFocusedWindow()) tell(newest)
   })
 }
 

@@ -65,7 +65,7 @@ describe('a path on Windows', () => {
   })
 
   test('is plain with ordinary names', () => {
-    expect(isAmbiguous(raw`C:\Zoë (work) [2]\..\.\.git\console.log`)).toBe(false)
+    expect(isAmbiguous(raw`C:\Café (work) [2]\..\.\.git\console.log`)).toBe(false)
     expect(isAmbiguous('\\\\?\\C:\\notes\\')).toBe(false)
     expect([raw`\a`, '/a', raw`C:\a`, raw`\\localhost\a`, 'a'].filter(lacksDrive)).toEqual([raw`\a`, '/a'])
   })
@@ -92,9 +92,9 @@ test('the registry’s PATH is the computer’s and then the person’s, with it
   const bytes = [...Buffer.from('%Tool_Home%\\bin;%SystemRoot%;%UNSET%\0', 'utf16le').toString('hex').matchAll(/../g)]
   const wrapped = `${bytes.slice(0, 9).join()},\\\r\n  ${bytes.slice(9).join()}`
   const machine = `[HKEY_LOCAL_MACHINE]\r\n"Path"="C:\\\\a b;\\"C:\\\\c\\""\r\n"N"=dword:00000001\r\n`
-  const user = `[HKEY_CURRENT_USER]\r\n"PATH"=hex(2):${wrapped}\r\n"TOOL_HOME"="C:\\\\Zoë"\r\n`
+  const user = `[HKEY_CURRENT_USER]\r\n"PATH"=hex(2):${wrapped}\r\n"TOOL_HOME"="C:\\\\Café"\r\n`
   expect(pathInExports([machine, user], { SYSTEMROOT: raw`C:\Windows` })).toBe(
-    raw`C:\a b;"C:\c";C:\Zoë\bin;C:\Windows;%UNSET%`,
+    raw`C:\a b;"C:\c";C:\Café\bin;C:\Windows;%UNSET%`,
   )
   expect(pathInExports(['', ''], {})).toBe('')
 })

@@ -140,7 +140,7 @@ export function ServerRows({ review, offered }: { review: Review; offered: Offer
   return (
     <Section
       title="Servers"
-      description="Each is started for a moment, to list its tools. Open a row to say which only read, and which values are secret. Patchbay asks before an agent copies text from a private one to another."
+      description="Each is started for a moment, to list its tools. Open a row to say which only read, and which values are secret. Patchbay asks before an agent copies text from a private one to another. One in a sandbox reaches only the folders and hosts that you give it."
     >
       <div className="card divided">
         {servers.map((server) => (

@@ -5,12 +5,15 @@ import { AnswerButton, PromptFrame } from './prompt-frame.tsx'
 import { PromptTitle } from './prompt-title.tsx'
 import { useAnswer } from './use-answer.ts'
 
+const OF_A_COMMAND = 'This came from outside the app. Allow it only if you expected it.'
+const OF_A_HOST = 'It could send there whatever it can read. A yes lasts until you remove the host on its Sandbox tab.'
+
 export function SettingsDialog({ prompt }: { prompt: SettingsPrompt }) {
   const answering = useAnswer(prompt.id)
   return (
     <PromptFrame
       title={<PromptTitle prompt={prompt} />}
-      facts="This came from outside the app. Allow it only if you expected it."
+      facts={prompt.connectionName === undefined ? OF_A_COMMAND : OF_A_HOST}
       answering={answering}
       footer={
         <div className="row end">

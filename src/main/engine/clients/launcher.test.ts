@@ -80,10 +80,10 @@ test('on Windows it is a batch file with quoted paths, which entries start throu
 })
 
 test('the batch file spells no accent that the profile’s folder can supply, and sets the code page for any other', () => {
-  const dataFolder = 'C:\\Users\\Zoë\\.patchbay'
+  const dataFolder = 'C:\\Users\\Café\\.patchbay'
   const scriptFor = (app) =>
     launcherScript({ platform: 'win32', runtime: `${app}\\Patchbay.exe`, cli: `${app}\\cli.js`, dataFolder, env: {} })
-  const inProfile = scriptFor('C:\\Users\\Zoë\\Apps')
+  const inProfile = scriptFor('C:\\Users\\Café\\Apps')
   expect(inProfile).toContain('"%~dp0..\\..\\Apps\\Patchbay.exe" "%~dp0..\\..\\Apps\\cli.js" %*')
   expect(inProfile).toContain('set "PATCHBAY_HOME=%~dp0.."')
   expect(inProfile).not.toMatch(/ë|chcp/)
@@ -94,6 +94,6 @@ test('a launcher that cmd.exe would not find is refused, with the character at f
   const check = (profile) => () => checkLauncher(`C:\\Users\\${profile}\\.patchbay\\bin\\patchbay.cmd`)
   for (const [profile, character] of Object.entries({ 'R&D': '&', 'a,b': ',', 'a ^b': '^', 'a %b%': '%' }))
     expect(check(profile)).toThrow(`misreads its "${character}"`)
-  for (const profile of ['R & D', 'Zoë(work)', 'Doe, Ann']) expect(check(profile)).not.toThrow()
+  for (const profile of ['R & D', 'Café(work)', 'Desk, second']) expect(check(profile)).not.toThrow()
   expect(() => checkLauncher('/home/R&D/bin/patchbay')).not.toThrow()
 })

@@ -8,7 +8,7 @@ import type { Redactor } from '../safety/redactor.ts'
 type WithoutStamp<Each> = Each extends unknown ? Omit<Each, 'id' | 'createdAt'> : never
 export type NewPrompt = WithoutStamp<Prompt>
 
-export type SettingsChange = Pick<SettingsPrompt, 'summary' | 'details'>
+export type SettingsChange = Pick<SettingsPrompt, 'summary' | 'details' | 'connectionName'>
 
 /** Applies an answer. If it throws, the prompt stays. */
 type Settle = (answer: Answer) => void | Promise<void>
@@ -119,9 +119,9 @@ export class Prompts {
     }
   }
 
-  aboutSettings({ summary, details }: SettingsChange): NewPrompt {
+  aboutSettings({ summary, details, connectionName }: SettingsChange): NewPrompt {
     const shown = details.map(({ label, value }) => ({ label, value: this.#redactor.storedOnly(value) }))
-    return { kind: 'settings', summary, details: shown }
+    return { kind: 'settings', summary, details: shown, connectionName }
   }
 
   /** If `onAccept` throws, the prompt stays. */

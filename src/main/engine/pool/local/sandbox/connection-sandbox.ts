@@ -31,7 +31,7 @@ export interface SandboxParts {
   fetch: GuardedFetch
   /** Raises a settings prompt. If `onAccept` throws, the prompt stays. */
   confirm(
-    change: Pick<SettingsPrompt, 'summary' | 'details'>,
+    change: Pick<SettingsPrompt, 'summary' | 'details' | 'connectionName'>,
     signal: AbortSignal,
     onAccept: () => void,
   ): Promise<boolean>
@@ -173,7 +173,8 @@ export class ConnectionSandbox {
       { label: 'Server', value: connection.name },
       { label: 'Host', value: entry },
     ]
-    return this.#parts.confirm({ summary: `Let a sandboxed server connect to ${where}`, details }, signal, () => {
+    const change = { summary: `Let a sandboxed server connect to ${where}`, details, connectionName: connection.name }
+    return this.#parts.confirm(change, signal, () => {
       const { sandbox } = this.#connection
       if (sandbox) setSandbox(this.#parts, connection.id, { ...sandbox, hosts: [...sandbox.hosts, entry] })
     })
