@@ -26,7 +26,11 @@ async function setScene(app: Patchbay) {
   const agent = await addAgent(app)
   await app.request('access.set', { connectionId: id, to: 'on' })
   const file = join(app.desktop.home, 'note.txt')
-  return { agent, file, write: () => agent.call('files__write_file', { path: file, content: 'written' }) }
+  return {
+    agent,
+    file,
+    write: (content = 'written', options = {}) => agent.call('files__write_file', { path: file, content }, options),
+  }
 }
 
 const titlesOfShown = (app: Patchbay) =>
@@ -69,6 +73,25 @@ test('with the window closed the gateway serves on, and a prompt brings a window
   await expect.poll(() => panel.notifications).toMatchObject([{ isShown: false }])
   await expect.poll(async () => (await panel.trayMenu())[0]?.label).toBe('Nothing waiting for you')
   await expect.poll(() => rendererCount(app)).toBe(0)
+})
+
+test('when the announced prompt lapses, one that still waits is announced', async ({ desktop, unstarted: app }) => {
+  const panel = await startPanel(desktop)
+  await desktop.startWindowManager()
+  await app.launch()
+  const { write } = await setScene(app)
+  await closeMainWindow(app)
+  const first = new AbortController()
+  void write('first', { signal: first.signal }).catch(() => {})
+  const prompt = await app.promptWindow()
+  await expect.poll(() => panel.notifications).toMatchObject([{ isShown: true }])
+  void write('second').catch(() => {})
+  await expect(prompt.getByText('1 of 2')).toBeVisible()
+  expect(await titlesOfShown(app)).not.toContain('Patchbay is waiting')
+  await prompt.getByRole('button', { name: /^Decide later/ }).click()
+  await expect.poll(() => titlesOfShown(app)).toEqual([])
+  first.abort()
+  await expect.poll(() => panel.notifications).toMatchObject([{ isShown: false }, { isShown: true }])
 })
 
 test('the prompt window lets an update close every window, which macOS waits for', async ({ app }) => {

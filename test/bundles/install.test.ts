@@ -217,6 +217,9 @@ test('a restored connection asks for its file, and a data folder may move or hol
     'Enter its secrets again.',
     expect.stringMatching(/no bundle’s files.*Field Notes 1\.0\.0/),
   ])
+  const shown = JSON.stringify(await other.actions['backup.preview'](backup))
+  expect(shown).toMatch(/Its bundle runs","value":"[^}]*user_config\.api_key/)
+  expect(shown).not.toContain('Reads and writes')
   await other.actions['backup.restore']({ ...backup, digest })
   expect(await other.pool.test(id)).toMatchObject({
     status: 'error',

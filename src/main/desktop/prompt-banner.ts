@@ -17,7 +17,8 @@ async function mayBeCovered(): Promise<boolean> {
   try {
     const [active] = /0x0*[1-9a-f][\da-f]*/.exec(await xprop('-root', '_NET_ACTIVE_WINDOW')) ?? []
     if (!active) return false
-    const state = await xprop('-id', active, '_NET_WM_STATE')
+    // A window manager may go on naming a window that has closed.
+    const state = await xprop('-id', active, '_NET_WM_STATE').catch(() => '')
     return /_NET_WM_STATE_FULLSCREEN/.test(state)
   } catch {
     return true

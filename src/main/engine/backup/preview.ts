@@ -4,6 +4,7 @@ import type { RestorePreview } from '#shared/backup.ts'
 import { exceptionsOf } from '#shared/exceptions.ts'
 import { sandboxLines } from '#shared/sandbox.ts'
 import { hasFiles } from '../connections/bundles/folders.ts'
+import { startInWords } from '../connections/bundles/start-in-words.ts'
 import { newCommands } from '../connections/new-commands.ts'
 import { sandboxWarnings } from '../connections/sandbox-advice.ts'
 import { gainsOf } from '../connections/sandbox-change.ts'
@@ -34,7 +35,13 @@ function detailsOf(saved: SavedConnection) {
   const whole = draftTransportOf(saved)
   const commands = lines('Runs', newCommands(whole, undefined))
   if (transport.kind === 'stdio')
-    return [...commands, ...lines('In', [transport.cwd]), ...valueLines('Variable', transport.env)]
+    return [
+      ...commands,
+      ...lines('In', [transport.cwd]),
+      ...valueLines('Variable', transport.env),
+      // The command is made from this anew whenever the bundle's settings change.
+      ...lines('Its bundle runs', [saved.bundle && startInWords(saved.bundle.start)]),
+    ]
   const address =
     whole.kind === 'http' && URL.parse(whole.url)?.origin !== URL.parse(transport.url)?.origin
       ? whole.url

@@ -12,7 +12,7 @@ import { folderProblem, tidyPath } from './draft-check.ts'
 
 export type Surroundings = Pick<Host, 'home' | 'places'>
 
-type Started = Pick<Connection, 'origin'> & { transport: DraftTransport | Transport }
+type Started = Pick<Connection, 'origin' | 'bundle'> & { transport: DraftTransport | Transport }
 
 export const ONLY_COMMANDS = 'Only a server that Patchbay starts with a command can run in a sandbox.'
 
@@ -41,8 +41,13 @@ export function isTooWide(folder: string, home: string): boolean {
 }
 
 /** The working folder that a sandbox is given unlisted. That is never the whole home, nor a bundle's own folder. */
-export function workingFolderOf({ transport, origin }: Started, { home, places }: Surroundings): string | undefined {
+export function workingFolderOf(
+  { transport, origin, bundle }: Started,
+  { home, places }: Surroundings,
+): string | undefined {
   const folder = transport.kind === 'stdio' ? (origin?.project ?? transport.cwd) : undefined
+  // After a restore or a move, that is where the bundle's folder was.
+  if (folder === bundle?.root) return undefined
   return folder && !isTooWide(folder, home) && !isWithin(places.folder, folder) ? folder : undefined
 }
 

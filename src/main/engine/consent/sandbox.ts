@@ -49,8 +49,9 @@ const Shown = z.object({
   blocked: z.array(BlockedAccess),
 })
 
-export function warningsAbout({ sandbox, transport, origin }: Connection, around: Surroundings): string[] {
-  const given = givenTo({ sandbox, transport, origin }, around)
+export function warningsAbout(connection: Connection, around: Surroundings): string[] {
+  const { transport } = connection
+  const given = givenTo(connection, around)
   const isContainer = transport.kind === 'stdio' && isContainerEngine(transport.command)
   return given ? [...sandboxWarnings(given, around), ...(isContainer ? [NO_CONTAINERS] : [])] : []
 }

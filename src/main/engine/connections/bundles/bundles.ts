@@ -1,6 +1,5 @@
 // Opens bundles, and turns them into connections: a new one, an update of one, or one with other settings.
 import type { BundleProgress, BundleValues, OpenedBundle } from '#shared/bundle.ts'
-import { commandLineOf } from '#shared/command-line.ts'
 import type { ConnectionDraft } from '#shared/connection-draft.ts'
 import type { Health, Sharing } from '#shared/connection.ts'
 import { Failure } from '#shared/errors.ts'
@@ -19,6 +18,7 @@ import { transportOf } from './command.ts'
 import { BundleFolders, hasFiles } from './folders.ts'
 import type { Source, Work } from './receive.ts'
 import { carriedOver, fill, isOfAnotherMaker, withChosenPaths } from './settings.ts'
+import { startInWords } from './start-in-words.ts'
 import type { Unpacked } from './unpack.ts'
 
 /** A window may close with a bundle open. One more than this closes the oldest. */
@@ -218,8 +218,7 @@ export class Bundles {
       const warnings = updateWarnings(old, bundle)
       return { id, name, version: old.about.version, warnings, fields: carriedOver(old, bundle) }
     })
-    const variables = Object.entries(start.env).map(([name, value]) => `${name}=${commandLineOf([value])}`)
-    const runs = [...variables, commandLineOf([start.command, ...start.args])].join(' ')
+    const runs = startInWords(start)
     const suggestedName = freeName(about.title.slice(0, 90), new Set(takenNames(connections)))
     return {
       file,
