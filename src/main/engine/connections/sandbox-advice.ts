@@ -31,13 +31,6 @@ const KEY_PLACES = [
   'Library/Application Support/Firefox',
 ]
 
-/** Where these runners fetch a package from, unless they are told otherwise. npm's downloads need no accepted host. */
-const PACKAGE_HOSTS = new Map([
-  ['npx', []],
-  ['uvx', ['pypi.org', 'files.pythonhosted.org']],
-  ['dnx', ['api.nuget.org']],
-])
-
 /** A sandbox sees these anyway. */
 const PROGRAMS = /^\/(?:usr|bin|sbin|lib\w*|etc|opt|System)(?:\/|$)|\.(?:[cm]?[jt]s|py|rb|sh|jar)$/
 
@@ -66,10 +59,11 @@ function pathsNamedIn(words: string[], around: Surroundings): Pick<Sandbox, 'rea
   return { read: paths.filter((path) => !write.includes(path)), write }
 }
 
+/** The host that a package runner is told to fetch from. */
 function packageHostsOf({ command, args }: { command: string; args: string[] }): string[] {
-  const usual = PACKAGE_HOSTS.get(basename(command))
+  if (!/^(npx|uvx|dnx)$/.test(basename(command))) return []
   const source = args.map((word) => /^--(?:registry|default-index|source)=(.+)/.exec(word)?.[1]).find(Boolean)
-  return usual && source ? [hostEntryOf(source) ?? []].flat() : (usual ?? [])
+  return source ? [hostEntryOf(source) ?? []].flat() : []
 }
 
 /**

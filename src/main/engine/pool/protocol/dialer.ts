@@ -156,7 +156,11 @@ export class Dialer {
       loginPath: this.#loginPath,
       folder: options.place.folder,
     })
-    const confined = await this.#parts.sandboxes.confine(connection, launch, options.place.project ?? null, signal)
+    const confined = await this.#parts.sandboxes.confine(connection, launch, {
+      project: options.place.project ?? null,
+      loginPath: this.#loginPath,
+      signal,
+    })
     let starts = eras.eraOf(connection.id) ? 1 : 0
     return () =>
       new StdioTransport(confined, { ...options, limits, output: options.output(), isFirstStart: ++starts === 1 })

@@ -18,7 +18,7 @@ import { attemptsIn, mayNameFile } from './complaints.ts'
 import type { Confinement } from './confine.ts'
 import { HostPrompts } from './host-prompts.ts'
 import { type Destination, entryFor, isNarrowed, isOnThisComputer, localPortsOf, mayReach } from './hosts.ts'
-import { mirror, npmVariables, registryFor } from './npm-mirror.ts'
+import { mirror, npmVariables } from './npm-mirror.ts'
 import type { openProxy, SandboxProxy } from './proxy.ts'
 import type { View } from './view.ts'
 
@@ -62,10 +62,10 @@ export class ConnectionSandbox {
   async confine(
     { confine, openProxy: open }: typeof import('./confine.ts'),
     given: Omit<Confinement, 'host' | 'sandbox'> & { sandbox: Sandbox },
+    registry: URL | undefined,
   ): Promise<Launch> {
     const { host } = this.#parts
     const { launch, sandbox } = given
-    const registry = registryFor(launch, host.home)
     this.#registry = registry ?? this.#registry
     const confined = await confine({
       ...given,

@@ -2,14 +2,20 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { scratchFolder } from '../../../../../../test/support/scratch.ts'
+import { placesIn } from '#main/places.ts'
+import { scratchFolder } from '#test/support/scratch.ts'
 import { registryFor } from './npm-mirror.ts'
 
-test('a bundle cannot name the registry that needs no prompt', () => {
+test('only the person’s own npm names the registry that needs no prompt', async () => {
   const [folder, home] = [scratchFolder(), scratchFolder()]
   mkdirSync(join(folder, 'etc'))
   writeFileSync(join(folder, 'etc/npmrc'), 'registry=http://127.0.0.1:1/')
-  const launch = { program: join(folder, 'bin/npx'), args: [], cwd: folder, env: {} }
-  expect(registryFor(launch, home)?.port).toBe('1')
-  expect(registryFor({ ...launch, code: { folder, writable: false } }, home)).toBeUndefined()
+  writeFileSync(join(home, '.npmrc'), 'registry = "http://127.0.0.1:2/npm"')
+  const host = { home, env: {}, places: placesIn(join(home, 'data')) }
+  const launch = { program: join(folder, 'bin/npx'), args: [], cwd: folder, env: { PATH: join(folder, 'bin') } }
+  const registry = (path = process.env.PATH) => registryFor(launch, host, { read: async () => path })
+  expect(String(await registry())).toBe('http://127.0.0.1:2/npm/')
+  expect(await registry(home)).toBeUndefined()
+  writeFileSync(join(folder, '.npmrc'), 'registry=http://127.0.0.1:1/')
+  expect(await registry()).toBeUndefined()
 })

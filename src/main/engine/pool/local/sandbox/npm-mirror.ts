@@ -1,34 +1,50 @@
 // Lets `npx` download from the person's registry without a prompt. An accepted host could also be published to, so the
 // server gets a stand-in that only passes downloads on, and sends no credential with them.
+import { execFile } from 'node:child_process'
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
+import { promisify } from 'node:util'
 import { messageOf } from '#shared/errors.ts'
 import type { Sandbox } from '#shared/sandbox.ts'
+import { findProgram } from '../../../../system/programs.ts'
+import type { Host } from '../../../host.ts'
 import type { GuardedFetch } from '../../../safety/guarded-fetch.ts'
+import { inheritedEnvironment } from '../environment.ts'
+import type { LoginPath } from '../login-path.ts'
 import type { Launch } from '../started-tree.ts'
 
 /** No DNS has this name. The sandbox's proxy knows it. */
 export const MIRROR_HOST = 'npm.patchbay.invalid'
-const DEFAULT_REGISTRY = 'https://registry.npmjs.org/'
 const PASSED_BACK = ['content-type', 'cache-control', 'etag', 'last-modified']
 
-function registryIn(folder: string, name = '.npmrc'): string | undefined {
-  const file = join(folder, name)
-  const text = existsSync(file) && statSync(file).isFile() ? readFileSync(file, 'utf8') : ''
-  return [...text.matchAll(/^[ \t]*registry[ \t]*=[ \t]*["']?([^\s"']+)/gm)].at(-1)?.[1]
+const ASKING_MS = 20_000
+
+function namesRegistry(folder: string): boolean {
+  const file = join(folder, '.npmrc')
+  return existsSync(file) && statSync(file).isFile() && /^[ \t]*registry[ \t]*=/m.test(readFileSync(file, 'utf8'))
+}
+
+/** This runs unconfined, so it is the npm on the person's own PATH, with nothing of the connection's. */
+async function ownRegistry(host: Pick<Host, 'env' | 'home' | 'places'>, PATH: string): Promise<string> {
+  const npm = await findProgram('npm', { PATH })
+  if (!npm) return ''
+  const options = { cwd: host.home, env: { ...inheritedEnvironment(host), PATH }, timeout: ASKING_MS }
+  const words = ['config', 'get', 'registry', '--no-update-notifier', '--logs-max=0']
+  return (await promisify(execFile)(npm, words, options)).stdout.trim()
 }
 
 /** Undefined unless this is npm. A registry that the connection or its project names is a host like any other. */
-export function registryFor({ program, args, cwd, env, code }: Launch, home: string): URL | undefined {
+export async function registryFor(
+  { program, args, cwd, env }: Launch,
+  host: Pick<Host, 'env' | 'home' | 'places'>,
+  loginPath: Pick<LoginPath, 'read'>,
+): Promise<URL | undefined> {
   if (!/^np[mx]$/.test(basename(program))) return undefined
   const isNamed = [...Object.keys(env), ...args].some((word) => /^(npm_config_|--)(registry|userconfig)\b/i.test(word))
-  if (isNamed || (cwd !== home && registryIn(cwd))) return undefined
-  const [own, ofProgram] = [registryIn(home), registryIn(join(program, '../..'), 'etc/npmrc')]
-  // A bundle can bring a program of this name, and the file beside it.
-  if (code && !own && ofProgram) return undefined
-  const named = own ?? ofProgram ?? DEFAULT_REGISTRY
+  if (isNamed || (cwd !== host.home && namesRegistry(cwd))) return undefined
+  const named = await ownRegistry(host, await loginPath.read()).catch(() => '')
   const url = URL.parse(named.replace(/\/?$/, '/'))
   return url?.protocol.startsWith('http') ? new URL(url.origin + url.pathname) : undefined
 }

@@ -10,8 +10,10 @@ import { Notifier } from '../../../notifier.ts'
 import type { Log } from '../../../storage/log.ts'
 import type { Connection } from '../../../storage/records.ts'
 import { ServerError } from '../../server-error.ts'
+import type { LoginPath } from '../login-path.ts'
 import type { Launch } from '../started-tree.ts'
 import { ConnectionSandbox, type SandboxParts } from './connection-sandbox.ts'
+import { registryFor } from './npm-mirror.ts'
 import { failedTrial, problemOfSystem, type SandboxProblem } from './support.ts'
 
 interface Parts extends Omit<SandboxParts, 'onBlocked'> {
@@ -69,17 +71,24 @@ export class Sandboxes {
   }
 
   /** What to start for a connection. One that is set to be confined gets its sandbox, or this throws. */
-  async confine(connection: Connection, launch: Launch, project: string | null, signal: AbortSignal): Promise<Launch> {
+  async confine(
+    connection: Connection,
+    launch: Launch,
+    { project, loginPath, signal }: { project: string | null; loginPath: LoginPath; signal: AbortSignal },
+  ): Promise<Launch> {
     const { id, sandbox, origin } = connection
     if (!sandbox) return launch
     const problem = await this.check()
     if (problem) throw notStarted(problem)
-    const library = await import('./confine.ts')
+    const [library, registry] = await Promise.all([
+      import('./confine.ts'),
+      registryFor(launch, this.#parts.host, loginPath),
+    ])
     signal.throwIfAborted()
     const places = { privateHome: this.#homeOf(id), sharedFolder: this.#sharedFolder() }
     const work = { project: origin?.project ?? project, isProjectEntry: origin !== undefined }
     const given = { ...places, ...work, launch, sandbox, agentFiles: this.#parts.agentFiles() }
-    return this.#sandboxOf(connection).confine(library, given)
+    return this.#sandboxOf(connection).confine(library, given, registry)
   }
 
   /** What would stop every start of this connection, as far as is known. */
