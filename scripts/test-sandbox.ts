@@ -20,7 +20,10 @@ const PACKAGES = [
   '@playwright/mcp@0.0.86',
 ]
 const CLI = join(import.meta.dirname, '../out/main/cli.js')
-const IDENTITY = ['AUTHOR', 'COMMITTER'].flatMap((who) => [`GIT_${who}_NAME=Tester`, `GIT_${who}_EMAIL=tester@example.com`])
+const IDENTITY = ['AUTHOR', 'COMMITTER'].flatMap((who) => [
+  `GIT_${who}_NAME=Tester`,
+  `GIT_${who}_EMAIL=tester@example.com`,
+])
 const BROWSER = '--executable-path /usr/bin/chromium --headless --no-sandbox --proxy-server http://localhost:3128'
 
 const withVariables = (...variables: string[]) => variables.flatMap((variable) => ['--env', variable])

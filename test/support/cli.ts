@@ -8,7 +8,7 @@ import { BUILT_CLI } from './built-cli.ts'
 import { COMPILE_CACHE } from './compile-cache.js'
 import { scratchFolder } from './scratch.ts'
 
-export function commandLine(extraEnv = {}) {
+export function commandLine(extraEnv = {}, cli = BUILT_CLI) {
   const home = scratchFolder()
   const dataFolder = join(home, 'data')
   const env = {
@@ -22,7 +22,7 @@ export function commandLine(extraEnv = {}) {
   }
 
   function start(...args: string[]) {
-    const child = spawn(process.execPath, [BUILT_CLI, ...args], { env, cwd: home })
+    const child = spawn(process.execPath, [cli, ...args], { env, cwd: home })
     const output = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))

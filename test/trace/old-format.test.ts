@@ -15,7 +15,9 @@ function laterVersion() {
     `import { TRACE } from ${JSON.stringify(new URL('../../src/main/engine/storage/formats.ts', import.meta.url))}
     TRACE.steps.push((database) => database.exec("UPDATE rows SET note = 'migrated'"))`,
   )
-  const cli = commandLine({ NODE_OPTIONS: `--import=${pathToFileURL(step).href}` })
+  // The step can be added only to the source.
+  const source = join(import.meta.dirname, '../../src/main/cli.ts')
+  const cli = commandLine({ NODE_OPTIONS: `--import=${pathToFileURL(step).href}` }, source)
   cpSync(join(import.meta.dirname, '../fixtures/format-1/data'), cli.dataFolder, { recursive: true })
   const change = (sql) => {
     using database = new DatabaseSync(join(cli.dataFolder, 'trace.db'))
