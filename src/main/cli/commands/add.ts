@@ -7,6 +7,7 @@ import { Sharing } from '#shared/connection.ts'
 import { valuesIn, wordsOf } from '../../engine/connections/draft-parts.ts'
 import { withMarks } from '../../engine/connections/marks.ts'
 import { fillFromStdin } from '../secret-input.ts'
+import { gather } from './gather.ts'
 import { sandboxFlagIn, sandboxOptions, sandboxWishOf } from './sandbox.ts'
 
 const EXAMPLES = `
@@ -29,8 +30,6 @@ const LOCAL_ONLY = ['env', 'cwd', 'sandbox'] as const
 export const SET_HELP = 'a setting of the bundle; may be repeated, also for one with several values'
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/
-
-export const gather = (value: string, earlier: string[] = []) => [...earlier, value]
 
 export function declareAdd(program: Command) {
   return program

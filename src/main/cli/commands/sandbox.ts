@@ -6,6 +6,7 @@ import type { SandboxWish } from '../../engine/consent/sandbox.ts'
 import type { CommandOutput } from '../../engine/consent/table.ts'
 import { print, printJson, printTable, say } from '../output.ts'
 import { send } from '../reach-engine.ts'
+import { gather } from './gather.ts'
 
 const EXAMPLES = `
 With neither on nor off, it shows the sandbox and what it blocked.
@@ -15,8 +16,6 @@ Examples:
   patchbay sandbox files on --write ~/notes --no-network
   patchbay sandbox github on --host api.github.com --host localhost:8080
   patchbay sandbox github`
-
-const gather = (value: string, earlier: string[] = []) => [...earlier, value]
 
 export const sandboxOptions = {
   read: () => new Option('--read <dir>', 'a folder that the sandbox may read; may be repeated').argParser(gather),
