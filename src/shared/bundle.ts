@@ -78,8 +78,6 @@ export const OpenedBundle = z.object({
   suggestedName: z.string(),
   /** What it needs and this computer lacks, and how to get that. It can be installed all the same. */
   missing: z.string().nullable(),
-  /** Why no sandbox can be had here, and what to do. It can then be installed only without one. */
-  sandboxProblem: z.string().nullable(),
   installed: z.array(Installed),
 })
 export type OpenedBundle = z.infer<typeof OpenedBundle>

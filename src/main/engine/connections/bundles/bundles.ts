@@ -206,9 +206,8 @@ export class Bundles {
   async #describe(unpacked: Unpacked): Promise<OpenedBundle> {
     const { file, tools, unpackedBytes, bundle } = unpacked
     const { about, sha256, fields, start } = bundle
-    const [missing, sandboxProblem, { updateWarnings }] = await Promise.all([
+    const [missing, { updateWarnings }] = await Promise.all([
       this.#parts.missingRuntime(this.#parts.host, this.#parts.limits, unpacked),
-      this.#sandboxProblem(),
       import('./warnings.ts'),
     ])
     const { connections } = this.#parts.settings.current
@@ -230,7 +229,6 @@ export class Bundles {
       fields,
       suggestedName,
       missing,
-      sandboxProblem,
       installed,
     }
   }
